@@ -1,0 +1,76 @@
+import type { KubeObject } from '../kube/object.ts';
+import type { Ref } from '../kube/ref.ts';
+
+export interface Gap {
+  what: string;
+  why: string;
+}
+
+/** A kind that discovery offered. */
+export interface ServedKind {
+  group: string;
+  kind: string;
+  plural: string;
+  /** The preferred version first. */
+  versions: string[];
+  namespaced: boolean;
+  shortNames: string[];
+}
+
+/** How far one list got. Only `complete` lets a missing object count as absent. */
+export interface Coverage {
+  group: string;
+  kind: string;
+  /** Left out for a list across all namespaces, and for cluster-scoped kinds. */
+  namespace?: string;
+  state: 'complete' | 'partial' | 'forbidden' | 'failed' | 'skipped';
+  /** The API server's time when it answered. */
+  at?: string;
+  error?: string;
+}
+
+/** Objects of one file of the input. */
+export interface ObjectFile {
+  /** The path within the input, which evidence cites. */
+  source: string;
+  objects: KubeObject[];
+}
+
+export interface PodLog {
+  source: string;
+  namespace: string;
+  pod: string;
+  container: string;
+  previous: boolean;
+  /** A workload log may hold customer data that no pattern finds. */
+  role: 'controller' | 'workload';
+  text: string;
+  /** Why lines are missing, if any are. */
+  cut?: string;
+}
+
+/** All that is known of a cluster at one time. Everything in it has passed the redaction gate. */
+export interface Snapshot {
+  /** Loose files have no coverage, so an absence in them is at best likely. */
+  origin: 'bundle' | 'files';
+  cluster?: string;
+  at: string;
+  kubernetesVersion?: string;
+  /** Set when `-n` narrowed the collection. */
+  namespace?: string;
+  anonymized?: boolean;
+  /** Empty when discovery did not run. */
+  served: ServedKind[];
+  /** API groups whose discovery failed: nothing is known of their kinds. */
+  undiscovered: string[];
+  coverage: Coverage[];
+  files: ObjectFile[];
+  /** Objects that were listed but not kept. */
+  index: (Ref & { uid?: string })[];
+  /** Objects for which a GET answered 404. */
+  absent: Ref[];
+  logs: PodLog[];
+  /** What is missing beyond what `coverage` says: a log that hung, a download that was cut. */
+  gaps: Gap[];
+  masked: number;
+}
