@@ -1,0 +1,20 @@
+import { isRecord, type KubeObject, valuesAt } from '../kube/object.ts';
+import { makeRef, type Ref } from '../kube/ref.ts';
+
+/** Reads `<namespace>_<name>_<group>_<Kind>`. In RBAC names, `__` stands for a colon. */
+export function parseInventoryId(id: string): Ref | undefined {
+  const [namespace, ...rest] = id.split('_');
+  const [kind, group] = [rest.pop(), rest.pop()];
+  const name = rest.join('_').replaceAll('__', ':');
+  return kind && name ? makeRef(kind, namespace, name, group) : undefined;
+}
+
+/** What a Kustomization, HelmRelease, ResourceSet or FluxInstance last applied. */
+export function inventoryOf(object: KubeObject): Ref[] {
+  return valuesAt(object, 'status.inventory.entries').flatMap((entry) =>
+    isRecord(entry) && typeof entry.id === 'string' ? (parseInventoryId(entry.id) ?? []) : [],
+  );
+}
+
+/** With `spec.kubeConfig`, all that the object applies and checks lives in another cluster. */
+export const isRemote = (object: KubeObject): boolean => valuesAt(object, 'spec.kubeConfig').length > 0;
