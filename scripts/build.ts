@@ -1,0 +1,34 @@
+// Builds dist/ without disturbing a product that is running from it.
+import { mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { build } from 'esbuild';
+import { bundleOptions } from './bundle-options.ts';
+import { compileTemplates } from './templates.ts';
+
+const DIST = 'dist';
+const ENTRY = 'main.js';
+
+function replaceFile(name: string, contents: Uint8Array): void {
+  const draft = join(DIST, `.${name}.${process.pid}`);
+  writeFileSync(draft, contents, { mode: name === ENTRY ? 0o755 : 0o644 });
+  renameSync(draft, join(DIST, name));
+}
+
+compileTemplates();
+const { outputFiles } = await build({
+  ...bundleOptions,
+  outdir: DIST,
+  splitting: true,
+  chunkNames: '[name]-[hash]',
+  write: false,
+});
+const files = new Map(outputFiles.map(({ path, contents }) => [basename(path), contents]));
+
+mkdirSync(DIST, { recursive: true });
+const entryLast = [...files].sort(([a], [b]) => Number(a === ENTRY) - Number(b === ENTRY));
+for (const [name, contents] of entryLast) replaceFile(name, contents);
+
+// A running product may still load the chunks of an earlier build, so only installing and packing remove them.
+if (process.argv.includes('--clean')) {
+  for (const name of readdirSync(DIST)) if (!files.has(name)) rmSync(join(DIST, name), { force: true });
+}

@@ -1,0 +1,17 @@
+import type { BuildOptions } from 'esbuild';
+
+/** How the product is bundled, for npm and for the standalone executables alike. */
+export const bundleOptions = {
+  entryPoints: ['src/cli/main.ts'],
+  bundle: true,
+  platform: 'node',
+  format: 'esm',
+  target: 'node20.19',
+  minifyWhitespace: true,
+  minifySyntax: true,
+  logLevel: 'warning',
+  // The CommonJS libraries in the bundle call `require` for Node's own modules.
+  banner: {
+    js: "import { createRequire as makeRequire } from 'node:module'; const require = makeRequire(import.meta.url);",
+  },
+} satisfies BuildOptions;

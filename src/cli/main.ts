@@ -1,0 +1,22 @@
+#!/usr/bin/env node
+import { calledName, calledPath } from './called-name.ts';
+import { describeFailure } from './failure.ts';
+import { createParser } from './parser.ts';
+
+function fail(error: unknown): never {
+  process.stderr.write(`${describeFailure(error)}\n`);
+  process.exit(2);
+}
+
+// A reader that has seen enough, such as `head`, is no failure, and must not change what --fail-on decides.
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on('error', (error: NodeJS.ErrnoException) => error.code === 'EPIPE' || fail(error));
+}
+process.on('uncaughtException', fail);
+process.on('unhandledRejection', fail);
+
+try {
+  await createParser(calledName(calledPath(), process.env)).parseAsync(process.argv.slice(2));
+} catch (error) {
+  fail(error);
+}

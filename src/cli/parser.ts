@@ -1,0 +1,27 @@
+import yargs, { type Argv } from 'yargs';
+import manifest from '../../package.json' with { type: 'json' };
+import { UserError } from '../kube/user-error.ts';
+
+const EXAMPLES: [string, string][] = [
+  ['$0', 'During an incident: take a snapshot and name the cause'],
+  ['$0 --anonymize', 'For an issue: the same with names replaced; paste the .md, attach the .tar.gz'],
+  ['$0 analyze BUNDLE.tar.gz', "On a colleague's bundle: the report, with no cluster"],
+];
+
+export function createParser(name: string): Argv {
+  return yargs()
+    .scriptName(name)
+    .locale('en')
+    .parserConfiguration({ 'parse-positional-numbers': false, 'greedy-arrays': false, 'dot-notation': false })
+    .example(EXAMPLES)
+    .strict()
+    .version(manifest.version)
+    .help()
+    .alias('help', 'h')
+    .wrap(Math.min(120, process.stdout.columns || 120))
+    .exitProcess(false)
+    .fail((message, error) => {
+      if (error && error.name !== 'YError') throw error;
+      throw new UserError(`${(message ?? error.message).replace(/\.$/, '')}. See "${name} --help".`);
+    });
+}
