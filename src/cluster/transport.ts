@@ -1,0 +1,145 @@
+// The one place that touches the network. It can only send GET.
+import http, { type IncomingMessage, STATUS_CODES } from 'node:http';
+import https, { type RequestOptions } from 'node:https';
+import { pipeline } from 'node:stream';
+import { createGunzip } from 'node:zlib';
+import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
+import { formatDuration } from '../kube/time.ts';
+import type { Credentials } from './credentials.ts';
+import { isLoopback } from './proxy.ts';
+import { RequestError, refusal } from './request-error.ts';
+import type { Target } from './target.ts';
+
+export interface Request {
+  /** With its query, below the server's own path prefix. */
+  path: string;
+  accept: string;
+  /** How long the server may stay silent. */
+  silenceMs?: number;
+  /** How long the whole answer may take. */
+  totalMs?: number;
+  signal: AbortSignal;
+}
+
+export interface Reply {
+  body: Buffer;
+  /** The server's clock. */
+  date?: string;
+}
+
+export interface Transport {
+  get(request: Request): Promise<Reply>;
+  close(): void;
+}
+
+const LARGEST_BODY = 256 * 2 ** 20;
+
+export const stopped = (signal: AbortSignal, received?: Buffer): RequestError =>
+  new RequestError(String(signal.reason), { code: 'STOPPED', received });
+
+/** The Kubernetes client supplies the TLS settings and the agent, which may tunnel through a proxy. */
+async function connectionOptions({ server, cluster }: Target, { ca, cert, key }: Credentials, proxy: URL | undefined) {
+  const base64 = (pem?: string) => pem && Buffer.from(pem).toString('base64');
+  const config = new KubeConfig();
+  config.loadFromClusterAndUser(
+    {
+      name: 'target',
+      server: server.href,
+      caData: base64(ca),
+      skipTLSVerify: server.protocol === 'http:' || Boolean(cluster['insecure-skip-tls-verify']),
+      tlsServerName: cluster['tls-server-name'] || undefined,
+      proxyUrl: proxy?.href,
+    },
+    { name: 'user', certData: base64(cert), keyData: base64(key) },
+  );
+  const options: RequestOptions = { rejectUnauthorized: true };
+  await config.applyToHTTPSOptions(options);
+  const agent = options.agent as http.Agent & { options: object };
+  // Its agents close each connection after one request, and it has no setting for that.
+  for (const settings of [agent, agent.options]) Object.assign(settings, { keepAlive: true });
+  return { ...options, agent };
+}
+
+function decoded(response: IncomingMessage, fail: (error: Error) => void): NodeJS.ReadableStream {
+  if (response.headers['content-encoding'] !== 'gzip') return response.on('error', fail);
+  return pipeline(response, createGunzip(), (error) => error && fail(error));
+}
+
+function exchange(outgoing: http.ClientRequest, { silenceMs, totalMs, signal }: Request): Promise<Reply> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  const timers: NodeJS.Timeout[] = [];
+  let onAbort = () => {};
+
+  return new Promise<Reply>((resolve, reject) => {
+    let isOver = false;
+    const fail = ({ message, code }: { message: string; code?: string }) => {
+      if (isOver) return;
+      isOver = true;
+      const text = code === 'ECONNRESET' ? 'the connection was reset' : message || `${code}`;
+      reject(new RequestError(text, { code, received: Buffer.concat(chunks) }));
+      outgoing.destroy();
+    };
+    const timeOut = (ms: number) => fail({ message: `timed out after ${formatDuration(ms)}`, code: 'TIMEOUT' });
+    let signsOfLife = 0;
+    // Timers fire before waiting data is read, so after a busy spell of ours the server gets one more turn.
+    const checkSilence = (ms: number, before = signsOfLife) =>
+      setImmediate(() => signsOfLife === before && timeOut(ms));
+    const silence = silenceMs ? setTimeout(() => checkSilence(silenceMs), silenceMs) : undefined;
+    const heard = () => {
+      signsOfLife++;
+      silence?.refresh();
+    };
+    if (silence) timers.push(silence);
+    if (totalMs) timers.push(setTimeout(() => timeOut(totalMs), totalMs));
+    onAbort = () => fail({ message: String(signal.reason), code: 'STOPPED' });
+    signal.addEventListener('abort', onAbort);
+
+    outgoing.on('error', fail).on('response', (response) => {
+      const { statusCode: status = 0, headers } = response;
+      heard();
+      decoded(response, fail)
+        .on('data', (chunk: Buffer) => {
+          heard();
+          size += chunk.length;
+          if (size > LARGEST_BODY) fail({ message: 'the answer is larger than 256 MiB', code: 'TOO_LARGE' });
+          else chunks.push(chunk);
+        })
+        .on('end', () => {
+          isOver = true;
+          const body = Buffer.concat(chunks.splice(0));
+          if (status === 200) resolve({ body, date: headers.date });
+          else reject(refusal(status, STATUS_CODES[status] ?? 'Refused', body, headers['retry-after']));
+        });
+    });
+    outgoing.end();
+  }).finally(() => {
+    for (const timer of timers) clearTimeout(timer);
+    signal.removeEventListener('abort', onAbort);
+  });
+}
+
+export async function openTransport(
+  target: Target,
+  credentials: Credentials,
+  { proxy, userAgent }: { proxy?: URL; userAgent: string },
+): Promise<Transport> {
+  const { server, cluster } = target;
+  const options = await connectionOptions(target, credentials, proxy);
+  const prefix = server.pathname.replace(/\/+$/, '');
+  const compress = !cluster['disable-compression'] && !isLoopback(server);
+  const headers = { ...credentials.headers, 'User-Agent': userAgent, ...(compress && { 'Accept-Encoding': 'gzip' }) };
+  return {
+    async get(request) {
+      if (request.signal.aborted) throw stopped(request.signal);
+      const outgoing = (server.protocol === 'https:' ? https : http).request(server.origin, {
+        ...options,
+        method: 'GET',
+        path: prefix + request.path,
+        headers: { ...headers, Accept: request.accept },
+      });
+      return exchange(outgoing, request);
+    },
+    close: () => options.agent.destroy(),
+  };
+}
