@@ -3,6 +3,7 @@ import { mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:
 import { basename, join } from 'node:path';
 import { build } from 'esbuild';
 import { bundleOptions } from './bundle-options.ts';
+import { bundledPackages, formatNotices, NOTICES_FILE } from './bundled-packages.ts';
 import { compileTemplates } from './templates.ts';
 
 const DIST = 'dist';
@@ -15,7 +16,7 @@ function replaceFile(name: string, contents: Uint8Array): void {
 }
 
 compileTemplates();
-const { outputFiles } = await build({
+const { outputFiles, metafile } = await build({
   ...bundleOptions,
   outdir: DIST,
   splitting: true,
@@ -23,6 +24,7 @@ const { outputFiles } = await build({
   write: false,
 });
 const files = new Map(outputFiles.map(({ path, contents }) => [basename(path), contents]));
+files.set(NOTICES_FILE, Buffer.from(formatNotices(bundledPackages(metafile))));
 
 mkdirSync(DIST, { recursive: true });
 const entryLast = [...files].sort(([a], [b]) => Number(a === ENTRY) - Number(b === ENTRY));

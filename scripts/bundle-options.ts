@@ -9,6 +9,7 @@ export const bundleOptions = {
   target: 'node20.19',
   minifyWhitespace: true,
   minifySyntax: true,
+  metafile: true,
   logLevel: 'warning',
   // The CommonJS libraries in the bundle call `require` for Node's own modules.
   banner: {

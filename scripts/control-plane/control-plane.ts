@@ -26,8 +26,10 @@ function requireBinaries(): Binaries {
   return binaries;
 }
 
-export async function startControlPlane(overrides: Partial<Binaries> = {}) {
-  const binaries = { ...requireBinaries(), ...overrides };
+/** `flux` names another Flux CLI, and `crds: false` leaves installing Flux to the caller. */
+export async function startControlPlane(options: { flux?: string; crds?: boolean } = {}) {
+  const binaries = requireBinaries();
+  if (options.flux) binaries.flux = options.flux;
   const dir = mkdtempSync(join(tmpdir(), 'control-plane-'));
   const removeDir = () => rmSync(dir, { recursive: true, force: true, maxRetries: 5 });
   process.once('exit', removeDir);
@@ -47,10 +49,12 @@ export async function startControlPlane(overrides: Partial<Binaries> = {}) {
   const kubectl = (args: string[], input?: string) => run(binaries.kubectl, args, { env: setupEnv, input });
   const flux = (args: string[]) => run(binaries.flux, args, { env: setupEnv });
 
-  const manifests = (await flux(['install', '--export', EXTRA_COMPONENTS])).split(/^---$/m);
-  const crds = manifests.filter((manifest) => /^kind: CustomResourceDefinition$/m.test(manifest));
-  await kubectl(['create', '--validate=false', '-f', '-'], crds.join('---'));
-  await kubectl(['wait', '--for=condition=Established', '--timeout=3m', 'crd', '--all']);
+  if (options.crds !== false) {
+    const manifests = (await flux(['install', '--export', EXTRA_COMPONENTS])).split(/^---$/m);
+    const crds = manifests.filter((manifest) => /^kind: CustomResourceDefinition$/m.test(manifest));
+    await kubectl(['create', '--validate=false', '-f', '-'], crds.join('---'));
+    await kubectl(['wait', '--for=condition=Established', '--timeout=3m', 'crd', '--all']);
+  }
   await api('POST', '/api/v1/nodes', kubelet.node);
 
   return {
