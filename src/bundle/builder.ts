@@ -1,0 +1,126 @@
+import type { KubeObject } from '../kube/object.ts';
+import { compareText, groupOf, keyOf, type Ref, refOf } from '../kube/ref.ts';
+import { Gate, type Scrub } from '../redact/gate.ts';
+import { logPath, objectsPath } from './layout.ts';
+import type { Coverage, Gap, ObjectFile, PodLog, Snapshot } from './snapshot.ts';
+
+type Indexed = Snapshot['index'][number];
+export type NewLog = Omit<PodLog, 'source'> & { source?: string };
+
+/** What is known of the snapshot as a whole. `masked` is the count of an earlier pass through the gate. */
+export type Facts = Pick<Snapshot, 'at'> &
+  Partial<Omit<Snapshot, 'coverage' | 'files' | 'index' | 'absent' | 'logs' | 'gaps'>>;
+
+/** Requests finish in any order, but the same cluster should give the same bundle. */
+const sortedBy = <Item>(items: Iterable<Item>, key: (item: Item) => string): Item[] =>
+  Array.from(items, (item) => ({ item, key: key(item) }))
+    .sort((a, b) => compareText(a.key, b.key))
+    .map(({ item }) => item);
+
+/** The only way to make a Snapshot: all that is added passes the redaction gate. */
+export class SnapshotBuilder {
+  readonly #gate: Gate;
+  readonly #admitted = new WeakSet<object>();
+  readonly #objects = new Map<string, { object: KubeObject; source?: string }>();
+  readonly #index = new Map<string, Indexed>();
+  readonly #absent = new Map<string, Ref>();
+  readonly #logs: NewLog[] = [];
+  readonly #coverage: Coverage[] = [];
+  readonly #gaps: Gap[] = [];
+
+  constructor({ patterns }: { patterns?: string[] } = {}) {
+    this.#gate = new Gate(patterns);
+  }
+
+  /** A masked and compact copy, to hold in place of the raw object until it is known to be wanted. */
+  admit(raw: unknown): KubeObject | undefined {
+    if (this.#admitted.has(raw as object)) return raw as KubeObject;
+    const object = this.#gate.admit(raw);
+    if (object) this.#admitted.add(object);
+    return object;
+  }
+
+  /** Returns those that are Kubernetes objects. Of two with the same name, the later one is kept. */
+  addObjects(raws: readonly unknown[], source?: string): KubeObject[] {
+    const objects = raws.flatMap((raw) => this.admit(raw) ?? []);
+    for (const object of objects) this.#objects.set(keyOf(refOf(object)), { object, source });
+    return objects;
+  }
+
+  addIndexed(ref: Indexed): void {
+    this.#gate.spareName(ref);
+    this.#index.set(keyOf(ref), ref);
+  }
+
+  addAbsent(ref: Ref): void {
+    this.#gate.spareName(ref);
+    this.#absent.set(keyOf(ref), ref);
+  }
+
+  addLog(log: NewLog): void {
+    this.#gate.studyLog(log.text);
+    this.#logs.push(log);
+  }
+
+  addCoverage(coverage: Coverage): void {
+    this.#coverage.push(coverage);
+  }
+
+  addGap(gap: Gap): void {
+    this.#gaps.push(gap);
+  }
+
+  #files(scrub: Scrub): ObjectFile[] {
+    const files = new Map<string, ObjectFile>();
+    for (const [, entry] of sortedBy(this.#objects, ([key]) => key)) {
+      const object = scrub.object(entry.object);
+      const source = entry.source ? scrub.name(entry.source) : objectsPath(groupOf(object.apiVersion), object.kind);
+      const file = files.get(source) ?? { source, objects: [] };
+      files.set(source, file);
+      file.objects.push(object);
+    }
+    return sortedBy(files.values(), ({ source }) => source);
+  }
+
+  #scrubbedLogs(scrub: Scrub): PodLog[] {
+    const logs = this.#logs.map(({ source, previous, role, text, cut, ...names }) => {
+      const [namespace = '', pod = '', container = ''] = [names.namespace, names.pod, names.container].map(scrub.name);
+      const name = { namespace, pod, container, previous };
+      const path = source ? scrub.name(source) : logPath(name);
+      return { source: path, ...name, role, text: scrub.log(text), ...(cut && { cut: scrub.text(cut) }) };
+    });
+    return sortedBy(logs, logPath);
+  }
+
+  finish({ cluster, namespace, served = [], undiscovered = [], masked = 0, ...facts }: Facts): Snapshot {
+    const scrub = this.#gate.scrubber();
+    const scrubNames = <Item extends object>(item: Item): Item => {
+      const names = Object.entries(item).filter(([key, value]) => NAME_FIELDS.has(key) && typeof value === 'string');
+      return { ...item, ...Object.fromEntries(names.map(([key, value]) => [key, scrub.name(value)])) };
+    };
+    const notKept = <Item extends Ref>(refs: Map<string, Item>): Item[] =>
+      sortedBy(refs, ([key]) => key).flatMap(([key, ref]) => (this.#objects.has(key) ? [] : scrubNames(ref)));
+    const coverage = this.#coverage.map(({ error, ...entry }) => ({
+      ...scrubNames(entry),
+      ...(error && { error: scrub.text(error) }),
+    }));
+    const gaps = this.#gaps.map(({ what, why }) => ({ what: scrub.text(what), why: scrub.text(why) }));
+    return {
+      origin: 'bundle',
+      ...facts,
+      ...(cluster && { cluster: scrub.text(cluster) }),
+      ...(namespace && { namespace: scrub.name(namespace) }),
+      served: sortedBy(served.map(scrubNames), ({ group, kind }) => `${group} ${kind}`),
+      undiscovered: undiscovered.map(scrub.name).sort(),
+      coverage: sortedBy(coverage, (entry) => `${entry.group} ${entry.kind} ${entry.namespace ?? ''}`),
+      files: this.#files(scrub),
+      index: notKept(this.#index),
+      absent: notKept(this.#absent),
+      logs: this.#scrubbedLogs(scrub),
+      gaps: sortedBy(gaps, ({ what, why }) => `${what} ${why}`),
+      masked: masked + this.#gate.masked,
+    };
+  }
+}
+
+const NAME_FIELDS = new Set(['group', 'kind', 'plural', 'namespace', 'name']);

@@ -1,0 +1,136 @@
+import { createGunzip } from 'node:zlib';
+import { Unzip, UnzipInflate, unzipSync } from 'fflate';
+import { extract } from 'tar-stream';
+import { UserError } from '../../kube/user-error.ts';
+import { type Budget, checkLimit } from './limits.ts';
+
+export interface Entry {
+  path: string;
+  data: Buffer;
+}
+
+/** `cut` means that the archive ended early or is damaged; the entries are those before that point. */
+export interface Unpacked {
+  entries: Entry[];
+  cut: boolean;
+}
+
+const startsWith = (data: Buffer, magic: string, at = 0) => data.toString('latin1', at, at + magic.length) === magic;
+const BLOCK = 512;
+
+/** Resolves to whether the stream was whole. */
+function inflate(data: Buffer, take: (chunk: Buffer) => void): Promise<boolean> {
+  return new Promise((resolve, reject) => {
+    const gunzip = createGunzip({ chunkSize: 256 * 1024 });
+    gunzip.on('data', (chunk: Buffer) => {
+      try {
+        take(chunk);
+      } catch (error) {
+        gunzip.destroy();
+        reject(error);
+      }
+    });
+    gunzip.on('error', () => resolve(false)).on('end', () => resolve(true));
+    // In two writes, so that a wrong checksum at the end does not take the last chunk with it.
+    gunzip.write(data.subarray(0, -8));
+    gunzip.end(data.subarray(-8));
+  });
+}
+
+/** Measures before it keeps anything, so that a bomb is refused without the memory being spent. */
+async function gunzip({ path, data }: Entry, budget: Budget): Promise<Unpacked> {
+  let size = 0;
+  await inflate(data, ({ length }) => {
+    budget.spend(path, 'unpackedBytes', length);
+    size += length;
+  });
+  const content = Buffer.allocUnsafe(size);
+  let filled = 0;
+  const whole = await inflate(data, (chunk) => {
+    filled += chunk.copy(content, filled);
+  });
+  return { entries: [{ path: '', data: content.subarray(0, filled) }], cut: !whole };
+}
+
+function untar({ path, data }: Entry, budget: Budget): Promise<Unpacked> {
+  const entries: Entry[] = [];
+  let end = 0;
+  return new Promise((resolve, reject) => {
+    const reader = extract();
+    reader.on('entry', ({ name, type, size }, stream, next) => {
+      try {
+        budget.spend(path, 'entries', 1);
+        checkLimit(path, 'fileBytes', size);
+      } catch (error) {
+        reject(error);
+        reader.destroy();
+      }
+      // The archive is in memory already, so an entry is a view of it.
+      const start = stream.offset + BLOCK;
+      end = start + Math.ceil(size / BLOCK) * BLOCK;
+      if (type === 'file') entries.push({ path: name, data: data.subarray(start, start + size) });
+      stream.on('error', () => resolve({ entries, cut: true }));
+      stream.on('end', () => next()).resume();
+    });
+    reader.on('error', () => resolve({ entries, cut: true }));
+    // A tar that was cut between two entries lacks the empty blocks that close it.
+    reader.on('finish', () => resolve({ entries, cut: data.length <= end }));
+    reader.end(data);
+  });
+}
+
+const asBuffer = (bytes: Uint8Array): Buffer => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+
+/** Reads from the front, for a zip that has lost the directory at its end. */
+function salvageZip({ path, data }: Entry, budget: Budget): Unpacked {
+  const files: { path: string; chunks: Uint8Array[] }[] = [];
+  let refusal: unknown;
+  const reader = new Unzip((file) => {
+    const chunks: Uint8Array[] = [];
+    files.push({ path: file.name, chunks });
+    budget.spend(path, 'entries', 1);
+    file.ondata = (error, chunk) => {
+      if (error instanceof UserError) refusal = error;
+      if (error) return;
+      budget.spend(path, 'unpackedBytes', chunk.length);
+      chunks.push(chunk);
+    };
+    file.start();
+  });
+  reader.register(UnzipInflate);
+  try {
+    for (let at = 0; at < data.length && !refusal; at += 16_384) reader.push(data.subarray(at, at + 16_384));
+  } catch (error) {
+    if (error instanceof UserError) throw error;
+  }
+  if (refusal) throw refusal;
+  return { entries: files.map((file) => ({ path: file.path, data: Buffer.concat(file.chunks) })), cut: true };
+}
+
+function unzip(archive: Entry, budget: Budget): Unpacked {
+  const { path, data } = archive;
+  if (data.length > 8 && data.readUInt16LE(6) & 1)
+    throw new UserError(`${path} is encrypted. Unzip it, and name the folder.`);
+  try {
+    unzipSync(data, {
+      filter: ({ originalSize, size }) => {
+        budget.spend(path, 'entries', 1);
+        budget.spend(path, 'unpackedBytes', Math.max(originalSize, size));
+        checkLimit(path, 'fileBytes', originalSize);
+        return false;
+      },
+    });
+    const entries = Object.entries(unzipSync(data)).map(([name, bytes]) => ({ path: name, data: asBuffer(bytes) }));
+    return { entries, cut: false };
+  } catch (error) {
+    if (error instanceof UserError) throw error;
+    return salvageZip(archive, budget);
+  }
+}
+
+/** Unpacks one layer in memory, going by the content: browsers and chat tools change both names and compression. */
+export async function unpack(file: Entry, budget: Budget): Promise<Unpacked | undefined> {
+  if (startsWith(file.data, '\x1f\x8b')) return gunzip(file, budget);
+  if (startsWith(file.data, 'PK\x03\x04')) return unzip(file, budget);
+  return startsWith(file.data, 'ustar', 257) ? untar(file, budget) : undefined;
+}

@@ -1,0 +1,86 @@
+import { MASKED } from '../kube/masked.ts';
+import { isCredential, looksRandom, type Sensitivity } from './credentials.ts';
+import { piecesOf, SHORTEST_VALUE, ValueFinder } from './value-finder.ts';
+
+const LONGEST_VALUE = 16_384;
+const HOST_NAME = /^[a-z\d.-]+\.[a-z]{2,}\.?$/;
+/** Could as well be a word of a label or a path, so it is only looked for in prose. */
+const WORDLIKE = /^[A-Z]?[a-z./-]+$|^(?:[A-Z][a-z]+)+$/;
+
+/** Base64 at each of the three alignments, less the characters that depend on what stands around the value. */
+function base64Spellings(value: string): string[] {
+  const bytes = Buffer.from(value);
+  return [0, 1, 2].map((skip) => bytes.toString('base64', skip, bytes.length - ((bytes.length - skip) % 3)));
+}
+
+function spellingsOf(value: string): string[] {
+  const escaped = [JSON.stringify(value).slice(1, -1), encodeURIComponent(Buffer.from(value).toString())];
+  return [value, ...escaped, ...base64Spellings(value)].filter((spelling) => spelling.length >= SHORTEST_VALUE);
+}
+
+/** The values that were masked somewhere, so that their copies can be masked everywhere. */
+export class KnownValues {
+  /** True where a value is both under a credential's key and random. */
+  readonly #isCertain = new Map<string, boolean>();
+  readonly #names = new Set<string>();
+  readonly #landmarks = new Set<string>();
+
+  learn(value: string, sensitivity: Sensitivity): void {
+    if (value.length < SHORTEST_VALUE || value.length > LONGEST_VALUE || value.includes(MASKED)) return;
+    if (isCredential(sensitivity)) this.#add(value, looksRandom(value));
+    else if (sensitivity === 'possible' && !HOST_NAME.test(value)) this.#add(value, false);
+    else if (sensitivity === 'none' && /^[^\s:/]+$/.test(value) && !HOST_NAME.test(value) && looksRandom(value)) {
+      this.#add(value, false);
+    }
+  }
+
+  #add(value: string, certain: boolean): void {
+    if (certain || !this.#isCertain.has(value)) this.#isCertain.set(value, certain);
+  }
+
+  /** No part of an object's name is ever masked. */
+  spareName(name: string): void {
+    if (name.length >= SHORTEST_VALUE) this.#names.add(name);
+  }
+
+  /** A revision, image or reference: a Helm value that repeats it is no secret, unless it certainly is one. */
+  spareLandmark(text: string): void {
+    if (text.length >= SHORTEST_VALUE) this.#landmarks.add(text);
+  }
+
+  #secrets(): string[] {
+    const finder = new ValueFinder(new Set([...this.#isCertain.keys()].flatMap(piecesOf)));
+    const foundIn = (texts: Set<string>) => {
+      const found = new Set<string>();
+      for (const text of texts) finder.find(text, (piece) => found.add(piece));
+      return (value: string) => piecesOf(value).every((piece) => found.has(piece));
+    };
+    const isName = foundIn(this.#names);
+    const isLandmark = foundIn(this.#landmarks);
+    return [...this.#isCertain].flatMap(([value, certain]) =>
+      isName(value) || (!certain && isLandmark(value)) ? [] : [value],
+    );
+  }
+
+  /** A function that masks all that has been learned so far. */
+  masker(): (text: string) => string {
+    if (this.#isCertain.size === 0) return (text) => text;
+    const secrets = this.#secrets();
+    const words = new Set(secrets.filter((value) => WORDLIKE.test(value) && !looksRandom(value)));
+    const finder = new ValueFinder(new Set(secrets.flatMap(spellingsOf).flatMap(piecesOf)));
+    return (text) => {
+      let result = '';
+      let end = 0;
+      let isProse: boolean | undefined;
+      finder.find(text, (value, start) => {
+        if (words.has(value)) {
+          isProse ??= /\s/.test(text);
+          if (!isProse || /[a-z]/i.test(text.charAt(start - 1) + text.charAt(start + value.length))) return;
+        }
+        if (start > end || end === 0) result += text.slice(end, start) + MASKED;
+        end = Math.max(end, start + value.length);
+      });
+      return end === 0 ? text : result + text.slice(end);
+    };
+  }
+}

@@ -1,0 +1,69 @@
+import { isRecord, type KubeObject, type ObjectMeta } from '../kube/object.ts';
+import { groupOf } from '../kube/ref.ts';
+import { fieldWriteReader } from './field-writes.ts';
+import { exceptionsOf } from './keep-list.ts';
+import type { Secrets } from './secrets.ts';
+import { conditionsShape, eventShape, metadataShape } from './shapes.ts';
+import { copyKept, keepsInSpec, keepsInStatus, maskAnnotations, NO_EXCEPTIONS } from './structure.ts';
+
+type Fields = Record<string, unknown>;
+
+/** The events API serves the same objects as core/v1 under other field names. */
+const asCoreEvent = (event: Fields): Fields => ({
+  involvedObject: event.regarding,
+  message: event.note,
+  count: event.deprecatedCount,
+  firstTimestamp: event.deprecatedFirstTimestamp,
+  lastTimestamp: event.deprecatedLastTimestamp,
+  source: event.deprecatedSource,
+  reportingComponent: event.reportingController,
+  ...event,
+});
+
+function maskBody(group: string, kind: string, { status, ...body }: Fields, secrets: Secrets): Fields {
+  if (!isRecord(body.spec)) body.spec = undefined;
+  const exceptions = exceptionsOf(group, kind);
+  const result = (
+    exceptions ? copyKept(body, exceptions, secrets) : secrets.freeForm(body, 'none', keepsInSpec)
+  ) as Fields;
+  if (result.spec === undefined) delete result.spec;
+  if (!isRecord(status)) return result;
+
+  const { conditions, ...rest } = status;
+  const kept = (
+    exceptions ? copyKept(rest, exceptions, secrets) : secrets.freeForm(rest, 'none', keepsInStatus)
+  ) as Fields;
+  if (Array.isArray(conditions)) kept.conditions = conditionsShape(conditions);
+  // Argo Rollouts writes its observed generation as a string.
+  if (typeof kept.observedGeneration === 'string') kept.observedGeneration = Number(kept.observedGeneration);
+  if ('observedGeneration' in kept && !Number.isFinite(kept.observedGeneration)) delete kept.observedGeneration;
+  result.status = kept;
+  return result;
+}
+
+/** A function that copies an object, masked by its structure. What is no Kubernetes object gives undefined. */
+export function objectMasker(secrets: Secrets): (raw: unknown) => KubeObject | undefined {
+  const readFieldWrites = fieldWriteReader();
+
+  function maskMetadata(raw: Fields, holdsData: boolean): ObjectMeta {
+    const metadata = metadataShape(raw) as ObjectMeta;
+    if (metadata.labels) metadata.labels = copyKept(metadata.labels, NO_EXCEPTIONS, secrets) as ObjectMeta['labels'];
+    const annotations = maskAnnotations(raw.annotations, secrets);
+    if (annotations && !holdsData && Object.keys(annotations).length > 0) metadata.annotations = annotations;
+    if (Array.isArray(raw.managedFields)) metadata.managedFields = readFieldWrites(raw.managedFields);
+    return metadata;
+  }
+
+  return (raw) => {
+    if (!isRecord(raw)) return undefined;
+    const { apiVersion, kind, metadata: rawMetadata, ...body } = raw;
+    if (typeof apiVersion !== 'string' || typeof kind !== 'string' || !kind || !isRecord(rawMetadata)) return undefined;
+    const group = groupOf(apiVersion);
+    const metadata = maskMetadata(rawMetadata, group === '' && (kind === 'Secret' || kind === 'ConfigMap'));
+    if (!metadata.name) return undefined;
+    if (kind === 'Event' && (group === '' || group === 'events.k8s.io')) {
+      return { apiVersion: 'v1', kind, metadata, ...(eventShape(group ? asCoreEvent(body) : body) as Fields) };
+    }
+    return { apiVersion, kind, metadata, ...maskBody(group, kind, body, secrets) };
+  };
+}

@@ -1,0 +1,58 @@
+import { bracketedFrom, endOfMatch, hideAfter, quotedAt, type Scrubber } from './spans.ts';
+
+type Extent = (text: string, from: number) => { start: number; end: number } | undefined;
+
+const rest: Extent = (text, start) => ({ start, end: text.length });
+const upTo =
+  (pattern: RegExp): Extent =>
+  (text, start) => ({ start, end: endOfMatch(pattern, text, start) });
+const scalar: Extent = (text, start) => quotedAt(text, start) ?? upTo(/-?\d[\d.e+]*/y)(text, start);
+
+/** Errors that repeat their input: the words that lead up to it, and how far it goes. */
+const QUOTATIONS: [lead: RegExp, extent: Extent][] = [
+  // Kustomize prints whole resources and patches.
+  [/kind and name from: |unable to parse SM or JSON patch from |trouble configuring builtin \w+ with config: /g, rest],
+  [
+    / in object \{|(?:invalid|unsupported) map key[^\n[{]{0,80}(?:\{\}){0,2}[[{]|\bmap\[\w+(?: \{\})?\]interface \{\}\{/g,
+    bracketedFrom,
+  ],
+  // Parsers print what they could not read.
+  [
+    /cannot unmarshal !!\w+ (?=`)|cannot decode !!\w+ (?=`)|unknown anchor (?=')|\bkey (?:map )?(?=\\*"[^\n]{0,400}?" has no value)/g,
+    quotedAt,
+  ],
+  [/(?:byte of|bigger context) \.\.\.\|/g, upTo(/(?:(?!\|\.\.\.)[\s\S])*/y)],
+  [/valueUnstructured\{Value:/g, bracketedFrom],
+  [/(?:^|\s)at '[^'\n]{0,200}': (?='[^\n]{0,400}' (?:does not match|is not valid))/g, quotedAt],
+  // The API server prints rejected pod templates and patches, as Go values or as JSON.
+  [/\bValue:(?=\\*")|"value\\{0,7}": ?(?=\\{0,7}")/g, quotedAt],
+  [/\b(?:Args|Command):\[\]string\{|\b(?:Annotations|Data|StringData):map\[string\][\w[\]]{1,12}\{/g, bracketedFrom],
+  [
+    /"(?:args|command|annotations|data|stringData|binaryData)\\{0,7}": ?[[{]|\b(?:data|stringData):map\[/g,
+    bracketedFrom,
+  ],
+  // The kubelet prints the command of a probe or a hook.
+  [/\bcommand (?:timed out: )?(?=\\*"[^\n]{0,2000}" timed out)/g, quotedAt],
+  [/lifecycle hook \(\[/g, bracketedFrom],
+  // A commit's subject is personal data.
+  [/stored artifact for commit '(?![^\s']{0,300}[\da-f]{40}')/g, upTo(/.*(?=')/y)],
+];
+
+const rejectedValues = hideAfter(/(?:Invalid|Unsupported|Duplicate) value: /g, (text, from) => {
+  const span = scalar(text, from);
+  return span && { ...span, sensitivity: 'none' };
+});
+
+/** What was rejected usually is the diagnosis, as with a bad label. In a Secret or an env value it is the secret. */
+const rejectedSecrets: Scrubber = (text, hide) =>
+  /\bSecret\b|\b(?:data|stringData|env|args|command)\[/.test(text) ? rejectedValues(text, hide) : text;
+
+export const QUOTED_INPUT_SCRUBBERS: Scrubber[] = [
+  ...QUOTATIONS.map(([lead, extent]) =>
+    hideAfter(lead, (text, from) => {
+      const span = extent(text, from);
+      return span && { ...span, sensitivity: 'none' };
+    }),
+  ),
+  rejectedSecrets,
+];
