@@ -1,6 +1,7 @@
 import yargs, { type Argv } from 'yargs';
 import manifest from '../../package.json' with { type: 'json' };
 import { UserError } from '../kube/user-error.ts';
+import { collectCommand } from './collect.ts';
 
 const EXAMPLES: [string, string][] = [
   ['$0', 'During an incident: take a snapshot and name the cause'],
@@ -13,6 +14,7 @@ export function createParser(name: string): Argv {
     .scriptName(name)
     .locale('en')
     .parserConfiguration({ 'parse-positional-numbers': false, 'greedy-arrays': false, 'dot-notation': false })
+    .command(collectCommand)
     .example(EXAMPLES)
     .strict()
     .version(manifest.version)

@@ -8,10 +8,13 @@ interface ListOptions {
   namespace?: string;
   metadataOnly?: boolean;
   pageSize?: number;
+  /** Gives up sooner, where the answer is merely nice to have. */
+  hurried?: boolean;
 }
 
 const PAGE_SIZE = 500;
 const EXPIRIES = 3;
+const HURRIED = { attempts: 2, silenceMs: 10_000 };
 
 /** There is no fallback to plain JSON: a server that cannot leave the data out must not send it. */
 const metadataAs = (shape: string) => `application/json;as=${shape};g=meta.k8s.io;v=v1`;
@@ -38,7 +41,8 @@ export async function* listPages(client: Client, resource: Resource, options: Li
   for (let expiries = 0; ; ) {
     let page: Record<string, unknown>;
     try {
-      page = await client.json(path, { accept, query: { limit: options.pageSize ?? PAGE_SIZE, continue: token } });
+      const query = { limit: options.pageSize ?? PAGE_SIZE, continue: token };
+      page = await client.json(path, { accept, query, ...(options.hurried && HURRIED) });
     } catch (error) {
       const { status, continueToken } = asRequestError(error).details;
       if (status !== 410 || !token || ++expiries > EXPIRIES) throw error;
@@ -66,5 +70,15 @@ export async function getObject(client: Client, resource: Resource, namespace: s
   } catch (error) {
     if (asRequestError(error).details.status === 404) return undefined;
     throw error;
+  }
+}
+
+export async function canList(client: Client, resource: Resource, namespace: string): Promise<boolean> {
+  try {
+    await listPages(client, resource, { namespace, metadataOnly: true, pageSize: 1, hurried: true }).next();
+    return true;
+  } catch (error) {
+    asRequestError(error);
+    return false;
   }
 }

@@ -31,6 +31,7 @@ export interface Target {
   user: UserConfig;
   /** The context's default namespace. */
   namespace?: string;
+  kubeconfigPaths: string[];
 }
 
 const SERVICE_ACCOUNT = '/var/run/secrets/kubernetes.io/serviceaccount';
@@ -128,5 +129,6 @@ export function resolveTarget(flags: ConnectionFlags, env = process.env, account
     throw new UserError('A group or uid can only be impersonated together with a user. Add --as.');
   }
   const server = serverOf(cluster, user);
-  return { name: settings.name || server.hostname, server, cluster, user, namespace: settings.namespace || undefined };
+  const namespace = settings.namespace || undefined;
+  return { name: settings.name || server.hostname, server, cluster, user, namespace, kubeconfigPaths: config.paths };
 }

@@ -1,0 +1,98 @@
+// Takes a snapshot: list, select, fetch what the selection lacks, and repeat until nothing new arrives.
+import type { SnapshotBuilder } from '../bundle/builder.ts';
+import type { Gap, Snapshot } from '../bundle/snapshot.ts';
+import type { Connection } from '../cluster/connect.ts';
+import { isKube, kubeRef } from '../kube/kinds.ts';
+import { refOf } from '../kube/ref.ts';
+import { formatTime, parseTime } from '../kube/time.ts';
+import { Catalogue } from './catalogue.ts';
+import { NamespaceFallback } from './fallback.ts';
+import { Fetcher } from './fetcher.ts';
+import { parseInclude } from './includes.ts';
+import { type LogOptions, LogReader } from './logs.ts';
+import { absentAmong, whyNoFlux } from './notices.ts';
+import { Requests } from './requests.ts';
+import { type Selection, select } from './select.ts';
+import { Store } from './store.ts';
+
+export interface CollectOptions extends LogOptions {
+  namespace?: string;
+  secrets: boolean;
+  /** As the user wrote them: `KIND/NAMESPACE/NAME`. */
+  include: string[];
+  /** The client's own signal. After it, what is in hand is the snapshot. */
+  signal: AbortSignal;
+  onProgress?: (objectsRead: number) => void;
+}
+
+export interface Collected {
+  snapshot: Snapshot;
+  /** The gaps that the user should hear of at once. */
+  notices: Gap[];
+}
+
+function file({ walk: { store, kept }, gaps }: Selection, builder: SnapshotBuilder): void {
+  builder.addObjects([...kept]);
+  for (const object of store) {
+    if (kept.has(object) || store.isGlimpse(object) || isKube(object, 'Event')) continue;
+    builder.addIndexed({ ...refOf(object), uid: object.metadata.uid });
+  }
+  for (const gap of gaps) builder.addGap(gap);
+}
+
+export async function collect(
+  connection: Connection,
+  builder: SnapshotBuilder,
+  options: CollectOptions,
+): Promise<Collected> {
+  const { client, target, discovery, kubernetesVersion } = connection;
+  const { namespace, signal } = options;
+  const catalogue = new Catalogue(discovery.resources);
+  const includes = options.include.map((text) => parseInclude(text, catalogue, namespace));
+  const store = new Store(options.onProgress);
+  const fetcher = new Fetcher(client, store, builder);
+  const requests = new Requests(catalogue, fetcher, namespace);
+  const fallback = new NamespaceFallback(client, fetcher, target.namespace);
+  const logs = new LogReader(client, builder, options);
+  const serverNow = () => parseTime(client.serverTime) ?? Date.now();
+
+  if (!namespace) fetcher.onForbidden = (resource, { message }) => fallback.forbid(resource, message);
+  if (!options.secrets)
+    for (const secrets of catalogue.builtIn('Secret')) fetcher.skip(secrets, 'left out by --no-secrets');
+  const unsearched = requests.start();
+
+  let selection: Selection | undefined;
+  let selectedAt = -1;
+  do {
+    await fetcher.tasks.idleOrStalled(() => store.version);
+    if (!selection || selectedAt !== store.version) {
+      selectedAt = store.version;
+      selection = select(store, { namespace, includes, now: serverNow() });
+      logs.read(selection);
+    }
+    for (const { metadata } of store.ofKind('Namespace')) fallback.consider(metadata.name);
+    for (const { ref } of selection.walk.wanted.values()) if (ref.namespace) fallback.consider(ref.namespace);
+    if (!signal.aborted) requests.followUp(selection.walk);
+  } while (!fetcher.tasks.isIdle);
+  const at = formatTime(serverNow());
+  await logs.finish();
+
+  const named = [...includes, ...(namespace ? [kubeRef('Namespace', undefined, namespace)] : [])];
+  const notices = [
+    ...(signal.aborted ? [{ what: 'the rest of the collection', why: String(signal.reason) }] : []),
+    ...whyNoFlux(discovery, fetcher, selection.walk),
+    ...absentAmong(named, fetcher),
+  ];
+  for (const gap of notices) builder.addGap(gap);
+  for (const [group, why] of discovery.failures) builder.addGap({ what: `API group ${group || 'core'}`, why });
+  if (unsearched > 0) {
+    builder.addGap({ what: `leftovers among ${unsearched} custom kinds`, why: 'there are too many kinds to search' });
+  }
+  for (const ref of fetcher.absent) builder.addAbsent(ref);
+  file(selection, builder);
+  const [served, undiscovered] = [discovery.resources, [...discovery.failures.keys()]];
+  return {
+    snapshot: builder.finish({ at, cluster: target.name, kubernetesVersion, namespace, served, undiscovered }),
+    notices,
+  };
+}

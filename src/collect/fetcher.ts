@@ -1,0 +1,133 @@
+// Reads objects into the store, each list and each object at most once, and records how far every list got.
+import type { SnapshotBuilder } from '../bundle/builder.ts';
+import type { Coverage } from '../bundle/snapshot.ts';
+import type { Client } from '../cluster/client.ts';
+import type { Resource } from '../cluster/discovery.ts';
+import { getObject, listPages } from '../cluster/objects.ts';
+import { asRequestError, type RequestError } from '../cluster/request-error.ts';
+import type { KubeObject } from '../kube/object.ts';
+import { keyOf, labelOf, makeRef, type Ref } from '../kube/ref.ts';
+import type { Store } from './store.ts';
+import { Tasks } from './tasks.ts';
+
+type ListState = Coverage['state'] | 'pending';
+
+const EVERYWHERE = '';
+const SEARCH_PAGES = 4;
+/** A CRD comes with its schemas, which can weigh a megabyte. */
+const CRD_PAGE_SIZE = 50;
+
+export class Fetcher {
+  readonly tasks = new Tasks();
+  /** Objects for which a GET answered 404. */
+  readonly absent: Ref[] = [];
+  /** Told when a list across all namespaces is forbidden. */
+  onForbidden?: (resource: Resource, error: RequestError) => void;
+  private readonly states = new Map<Resource, Map<string, ListState>>();
+  private readonly searched = new Set<Resource>();
+  private readonly gotten = new Set<string>();
+
+  constructor(
+    private readonly client: Client,
+    private readonly store: Store,
+    private readonly builder: SnapshotBuilder,
+  ) {}
+
+  /** The state of the list that would hold this namespace's objects, if there is one. */
+  stateOf(resource: Resource, namespace = EVERYWHERE): ListState | undefined {
+    const states = this.statesOf(resource);
+    return states.get(namespace) ?? states.get(EVERYWHERE);
+  }
+
+  /** The kind will never be requested. */
+  skip(resource: Resource, why: string): void {
+    this.record(resource, undefined, 'skipped', why);
+  }
+
+  list(resource: Resource, namespace?: string): void {
+    const scope = resource.namespaced ? namespace : undefined;
+    const states = this.statesOf(resource);
+    const everywhere = states.get(EVERYWHERE);
+    if (states.has(scope ?? EVERYWHERE) || (everywhere && everywhere !== 'forbidden')) return;
+    states.set(scope ?? EVERYWHERE, 'pending');
+    this.tasks.add(this.readList(resource, scope));
+  }
+
+  /** Whether it was sent: false if this object was asked for before. */
+  get(resource: Resource, namespace: string | undefined, name: string): boolean {
+    const ref = makeRef(resource.kind, resource.namespaced ? namespace : undefined, name, resource.group);
+    if (this.gotten.has(keyOf(ref)) || this.stateOf(resource) === 'skipped') return false;
+    this.gotten.add(keyOf(ref));
+    const explained = ['forbidden', 'failed', 'partial'].includes(this.stateOf(resource, namespace) ?? '');
+    this.tasks.add(
+      getObject(this.client, resource, namespace, name).then(
+        (object) => (object ? this.admit([object], 'add') : this.absent.push(ref)),
+        (error) => explained || this.builder.addGap({ what: labelOf(ref), why: asRequestError(error).message }),
+      ),
+    );
+    return true;
+  }
+
+  /** Glances at the first pages of a kind. Nobody asked for it, so being forbidden is no gap. */
+  search(resource: Resource, options: { namespace?: string; metadataOnly: boolean }): void {
+    if (this.searched.has(resource)) return;
+    this.searched.add(resource);
+    this.tasks.add(this.readFirstPages(resource, options));
+  }
+
+  private statesOf(resource: Resource): Map<string, ListState> {
+    const states = this.states.get(resource) ?? new Map();
+    this.states.set(resource, states);
+    return states;
+  }
+
+  private admit(objects: KubeObject[], as: 'add' | 'addGlimpse'): void {
+    for (const raw of objects) {
+      const object = this.builder.admit(raw);
+      if (object) this.store[as](object);
+    }
+  }
+
+  private record(resource: Resource, namespace: string | undefined, state: Coverage['state'], error?: string): void {
+    this.statesOf(resource).set(namespace ?? EVERYWHERE, state);
+    const { group, kind } = resource;
+    this.builder.addCoverage({ group, kind, namespace, state, at: this.client.serverTime, error });
+  }
+
+  private async readList(resource: Resource, namespace: string | undefined): Promise<void> {
+    const pageSize = resource.kind === 'CustomResourceDefinition' ? CRD_PAGE_SIZE : undefined;
+    let pages = 0;
+    try {
+      for await (const objects of listPages(this.client, resource, { namespace, pageSize })) {
+        this.admit(objects, 'add');
+        pages++;
+      }
+      this.record(resource, namespace, 'complete');
+    } catch (thrown) {
+      const error = asRequestError(thrown);
+      const state = pages > 0 ? 'partial' : error.details.status === 403 ? 'forbidden' : 'failed';
+      if (state === 'forbidden' && this.stateOf(resource) === 'forbidden') {
+        this.statesOf(resource).set(namespace ?? EVERYWHERE, state);
+        return;
+      }
+      this.record(resource, namespace, state, error.message);
+      if (state === 'forbidden' && resource.namespaced && !namespace) this.onForbidden?.(resource, error);
+    }
+  }
+
+  private async readFirstPages(resource: Resource, options: { namespace?: string; metadataOnly: boolean }) {
+    let pages = 0;
+    try {
+      for await (const objects of listPages(this.client, resource, { ...options, hurried: true })) {
+        this.admit(objects, 'addGlimpse');
+        if (options.metadataOnly && ++pages === SEARCH_PAGES) break;
+      }
+    } catch (error) {
+      const { message, details } = asRequestError(error);
+      // A kind that nobody can list may be what stops a namespace's deletion, or the garbage collector.
+      const isBroken = details.code === 'TIMEOUT' || details.status === 429 || (details.status ?? 0) >= 500;
+      const namespace = resource.namespaced ? options.namespace : undefined;
+      if (isBroken && !this.stateOf(resource, namespace)) this.record(resource, namespace, 'failed', message);
+    }
+  }
+}
