@@ -21,14 +21,13 @@ export function tally(run: Run): Tally {
 }
 
 function problemOf({ source, exitCode, ci }: Run, total: number, passed: number, skipped: number): string | undefined {
-  const occurrences = (pattern: RegExp) => source.match(pattern)?.length ?? 0;
+  const suites = [...source.matchAll(/^const (\w+) = suite\w*[(<]/gm)];
   if (exitCode === null) return 'timed out or was killed';
   if (passed < total) return `${total - passed} of ${total} tests did not pass`;
   if (exitCode !== 0) return `exited with ${exitCode}`;
   if (total + skipped === 0) return 'ran no test';
   if (/^\s*\w+\.only\(/m.test(source)) return 'has an .only';
-  if (occurrences(/^const \w+ = suite\w*[(<]/gm) > occurrences(/^\w+\.run\(\)/gm))
-    return 'has a suite that is never run';
+  if (suites.some(([, name]) => !source.includes(`\n${name}.run()`))) return 'has a suite that is never run';
   if (skipped > 0 && ci) return 'skipped tests under CI=true';
   return undefined;
 }
