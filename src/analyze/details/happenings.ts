@@ -1,0 +1,109 @@
+// Everything in a snapshot that has a time.
+import { managerContainerOf } from '../../flux/controllers.ts';
+import { isFlux } from '../../flux/kinds.ts';
+import type { FluxObject } from '../../flux/objects.ts';
+import { sortBy } from '../../kube/collections.ts';
+import { conditionsOf } from '../../kube/conditions.ts';
+import { firstSeen, type KubeEvent, lastSeen, subjectOf, timesSeen } from '../../kube/events.ts';
+import type { Condition, KubeObject } from '../../kube/object.ts';
+import { type Ref, refOf } from '../../kube/ref.ts';
+import { parseTime } from '../../kube/time.ts';
+import { containerStatusesOf, type Pod, parseImage } from '../../kube/workloads.ts';
+import { list } from '../advice/prose.ts';
+import type { Cluster } from '../cluster.ts';
+import type { Controller } from '../model/controllers.ts';
+import { childrenOf } from '../model/family.ts';
+import type { TimelineEntry } from '../report.ts';
+
+export interface Happening {
+  type: TimelineEntry['type'];
+  object: Ref;
+  text: string;
+  time: number;
+  since?: number;
+  count?: number;
+  problem?: boolean;
+}
+
+const GOOD_WHEN_TRUE = /^(?:Ready|Available|Progressing|Synced|Healthy|Released|Complete|Established)$/;
+const BAD_WHEN_TRUE = /^Stalled$|Fail|Remaining$|Pressure$/;
+const BY_HAND = /^(?:kubectl|flux$|helm$|k9s)/;
+
+function at(time: string | undefined, object: KubeObject, rest: Omit<Happening, 'time' | 'object'>): Happening[] {
+  const parsed = parseTime(time);
+  return parsed === undefined ? [] : [{ time: parsed, object: refOf(object), ...rest }];
+}
+
+export function revisionsOf(object: FluxObject): Happening[] {
+  if (isFlux(object, 'Kustomization')) {
+    return (object.status?.history ?? []).flatMap(({ firstReconciled, lastReconciledStatus = '', metadata }) => {
+      const problem = !lastReconciledStatus.endsWith('Succeeded');
+      const revision = metadata?.revision ?? 'a new revision';
+      const text = problem ? `First tried ${revision}: ${lastReconciledStatus}` : `Applied ${revision}`;
+      return at(firstReconciled, object, { type: 'revision', text, problem });
+    });
+  }
+  if (isFlux(object, 'HelmRelease')) {
+    return (object.status?.history ?? []).flatMap(({ lastDeployed, version, chartName, chartVersion, status }) => {
+      const text = `Release v${version} of chart ${chartName}@${chartVersion}: ${status}`;
+      return at(lastDeployed, object, { type: 'revision', text, problem: status === 'failed' });
+    });
+  }
+  const { revision, lastUpdateTime } = object.status?.artifact ?? {};
+  return revision ? at(lastUpdateTime, object, { type: 'revision', text: `Fetched ${revision}` }) : [];
+}
+
+/** Each ReplicaSet of a controller marks a rollout. */
+export function upgradesOf(cluster: Cluster, { deployment }: Controller): Happening[] {
+  const rollouts = sortBy(childrenOf(cluster, deployment), ({ metadata }) => metadata.creationTimestamp ?? '');
+  const versions = rollouts.map(
+    (rollout) => parseImage(managerContainerOf(rollout)?.image ?? '').tag ?? 'an untagged image',
+  );
+  return rollouts.flatMap(({ metadata }, position) => {
+    const [before, after] = [versions[position - 1], versions[position]];
+    const text = before && before !== after ? `Changed from ${before} to ${after}` : `Rolled out at ${after}`;
+    return at(metadata.creationTimestamp, deployment, { type: 'upgrade', text });
+  });
+}
+
+const isProblem = ({ type, status }: Condition): boolean =>
+  status === 'True' ? BAD_WHEN_TRUE.test(type) : status === 'False' && GOOD_WHEN_TRUE.test(type);
+
+export function statusChangesOf(object: KubeObject): Happening[] {
+  const hasReady = conditionsOf(object).some(({ type }) => type === 'Ready');
+  // Where there is a Ready condition, the others mostly repeat it.
+  const telling = conditionsOf(object).filter((condition) =>
+    hasReady ? /^(?:Ready|Stalled)$/.test(condition.type) : isProblem(condition),
+  );
+  const changes = telling.flatMap((condition) => {
+    const { type, status, reason, message, lastTransitionTime } = condition;
+    const text = [`${type}=${status}`, message || reason].filter(Boolean).join(': ');
+    return at(lastTransitionTime, object, { type: 'condition', text, problem: isProblem(condition) });
+  });
+  const deletion = { type: 'deletion', text: 'Deletion was requested', problem: true } as const;
+  return [...changes, ...at(object.metadata.deletionTimestamp, object, deletion)];
+}
+
+export function editsOf(object: KubeObject): Happening[] {
+  return (object.metadata.managedFields ?? []).flatMap(({ manager = '', time, paths = [] }) => {
+    const written = paths.filter((path) => !path.startsWith('metadata.'));
+    if (!BY_HAND.test(manager) || written.length === 0) return [];
+    return at(time, object, { type: 'edit', text: `${manager} wrote ${list(written)}` });
+  });
+}
+
+export function restartsIn(pod: Pod): Happening[] {
+  return containerStatusesOf(pod).flatMap(({ name, restartCount, lastState }) => {
+    const { reason = 'ended', exitCode, finishedAt } = lastState?.terminated ?? {};
+    const text = `Container ${name} restarted: ${reason}${exitCode === undefined ? '' : `, exit code ${exitCode}`}`;
+    return restartCount ? at(finishedAt, pod, { type: 'restart', text, count: restartCount, problem: true }) : [];
+  });
+}
+
+export function toldBy(event: KubeEvent): Happening[] {
+  const object = subjectOf(event);
+  if (!object || lastSeen(event) === 0) return [];
+  const text = [event.reason, event.message?.trim()].filter(Boolean).join(': ');
+  const times = { time: lastSeen(event), since: firstSeen(event) || undefined, count: timesSeen(event) };
+  return [{ type: 'event', object, text, problem: event.type === 'Warning', ...times }];
+}

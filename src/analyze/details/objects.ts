@@ -1,0 +1,117 @@
+import { isFlux, isFluxObject } from '../../flux/kinds.ts';
+import type { FluxObject } from '../../flux/objects.ts';
+import { referencesOf } from '../../flux/references.ts';
+import { uniqueBy } from '../../kube/collections.ts';
+import type { KubeObject } from '../../kube/object.ts';
+import { shorten } from '../../kube/printable.ts';
+import { keyOf, type Ref, refOf } from '../../kube/ref.ts';
+import type { Cluster } from '../cluster.ts';
+import type { Finding } from '../finding.ts';
+import { awaitsInput, failureOf } from '../model/failure.ts';
+import { healthOf } from '../model/health.ts';
+import { applierOf } from '../model/management.ts';
+import { stateOf } from '../model/state.ts';
+import type { Details, ObjectSummary, StateName } from '../report.ts';
+
+const MANIFESTS = 200;
+const MESSAGE_LENGTH = 500;
+const AFFECTED_PER_FINDING = 12;
+const HEALTH: Record<string, StateName> = { Current: 'ready', Failed: 'failing', Terminating: 'deleting' };
+
+export function revisionOf(object: FluxObject): string | undefined {
+  const { artifact, lastAppliedRevision } = object.status ?? {};
+  if (isFlux(object, 'ImagePolicy')) return object.status?.latestRef?.tag ?? object.status?.latestImage;
+  if (!isFlux(object, 'HelmRelease')) return artifact?.revision ?? lastAppliedRevision;
+  const history = object.status?.history ?? [];
+  return (
+    history.find(({ status }) => status === 'deployed' || status === 'superseded')?.chartVersion ?? lastAppliedRevision
+  );
+}
+
+function statusOf(cluster: Cluster, object: KubeObject): Pick<ObjectSummary, 'state' | 'message' | 'revision'> {
+  if (!isFluxObject(object)) {
+    const { status, why } = healthOf(cluster, object);
+    return { state: HEALTH[status] ?? 'not ready', message: status === 'Current' ? '' : why };
+  }
+  const { name, text } = stateOf(cluster, object);
+  const failure = failureOf(cluster, object);
+  const parts = [text.toLowerCase() !== name && text, failure && !awaitsInput(failure) && failure.message];
+  return {
+    state: name,
+    message: shorten(parts.filter(Boolean).join(': '), MESSAGE_LENGTH),
+    revision: revisionOf(object),
+  };
+}
+
+export function summarize(cluster: Cluster, ref: Ref, object = cluster.find(ref)): ObjectSummary {
+  if (!object) {
+    return {
+      ref: cluster.resolve(ref),
+      flux: false,
+      state: cluster.isMissing(ref) ? 'missing' : 'unknown',
+      message: '',
+    };
+  }
+  return {
+    ref: refOf(object),
+    flux: isFluxObject(object),
+    ...statusOf(cluster, object),
+    created: object.metadata.creationTimestamp,
+    source: cluster.fileOf(object),
+  };
+}
+
+/** The most telling first: each finding's cause, then its evidence, its chain from the cause up, and what it affects. */
+function namedIn(cluster: Cluster, findings: Finding[]): Ref[] {
+  const refs = [
+    ...findings.flatMap(({ cause, evidence, chain }) => [
+      cause,
+      ...evidence.flatMap(({ object }) => object ?? []),
+      ...chain.toReversed(),
+    ]),
+    ...findings.flatMap(({ affected }) => affected.slice(0, AFFECTED_PER_FINDING)),
+  ];
+  return uniqueBy(
+    refs.map((ref) => cluster.resolve(ref)),
+    keyOf,
+  );
+}
+
+export function objectsOf(cluster: Cluster, findings: Finding[]): ObjectSummary[] {
+  const named = namedIn(cluster, findings);
+  const states = new Map(
+    findings.flatMap(({ chain }) => chain).map((link) => [keyOf(cluster.resolve(link)), link.state]),
+  );
+  const others = named
+    .filter((ref) => !cluster.findFlux(ref))
+    .map((ref) => summarize(cluster, ref))
+    .map((summary) => ({ ...summary, message: states.get(keyOf(summary.ref)) ?? summary.message }));
+  const summaries = [...cluster.fluxObjects.map((object) => summarize(cluster, refOf(object), object)), ...others];
+
+  const unready = summaries.filter(({ state }) => state !== 'ready').map(({ ref }) => ref);
+  const found = uniqueBy([...named, ...unready], keyOf).filter((ref) => cluster.find(ref));
+  const withManifest = new Set(found.slice(0, MANIFESTS).map(keyOf));
+  return summaries.map((summary) =>
+    withManifest.has(keyOf(summary.ref)) ? { ...summary, manifest: cluster.find(summary.ref) } : summary,
+  );
+}
+
+/** The structure that Flux objects declare, whether or not anything waits along it now. */
+export function edgesOf(cluster: Cluster): Details['edges'] {
+  const positions = new Map(cluster.fluxObjects.map((object, position) => [object, position]));
+  const edge = (from: FluxObject | undefined, to: FluxObject | undefined, via: string) => {
+    const [start, end] = [from && positions.get(from), to && positions.get(to)];
+    return start === undefined || end === undefined || start === end ? [] : [{ from: start, to: end, via }];
+  };
+  return cluster.fluxObjects.flatMap((object) => {
+    const references = referencesOf(object);
+    const targets = (wanted: string) =>
+      references.filter(({ role }) => role === wanted).map(({ ref }) => cluster.findFlux(ref));
+    const applier = isFlux(object, 'Kustomization', 'HelmRelease') ? applierOf(cluster, object) : undefined;
+    return [
+      ...targets('source').flatMap((source) => edge(object, source, 'reads')),
+      ...targets('dependency').flatMap((dependency) => edge(object, dependency, 'depends on')),
+      ...edge(applier, object, 'applies'),
+    ];
+  });
+}

@@ -1,0 +1,35 @@
+import { groupBy } from '../../kube/collections.ts';
+import { idOf, type Ref } from '../../kube/ref.ts';
+
+const COMPARED_LENGTH = 400;
+
+/** A message without its object's name, so that the same thing said of two objects reads the same. */
+export function withoutName(text: string, object: Ref | undefined): string {
+  const start = text.slice(0, COMPARED_LENGTH);
+  if (!object) return start;
+  const unqualified = object.namespace ? start.replaceAll(`${object.namespace}/`, '') : start;
+  return unqualified.replaceAll(object.name, '');
+}
+
+/** Also without durations, ports, counts and hashes, which differ from one repeat to the next. */
+export const shapeOf = (text: string, object: Ref | undefined): string =>
+  withoutName(text, object).replace(/[0-9a-f]{7,}|\d[\d.µa-z]*/g, '0');
+
+export interface Repeats<Item> {
+  latest: Item;
+  items: Item[];
+  /** How many objects they concern, beyond the latest one's. */
+  others: number;
+}
+
+export function foldRepeats<Item extends { time?: number }>(
+  items: Item[],
+  keyOf: (item: Item) => string,
+  objectOf: (item: Item) => Ref | undefined,
+): Repeats<Item>[] {
+  return [...groupBy(items, keyOf).values()].map((group) => ({
+    latest: group.reduce((latest, item) => ((item.time ?? 0) >= (latest.time ?? 0) ? item : latest)),
+    items: group,
+    others: Math.max(0, new Set(group.flatMap((item) => objectOf(item) ?? []).map(idOf)).size - 1),
+  }));
+}

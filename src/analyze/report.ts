@@ -1,0 +1,169 @@
+import type { KubeObject } from '../kube/object.ts';
+import type { Ref } from '../kube/ref.ts';
+import type { ChainLink, Finding, Verdict } from './finding.ts';
+import type { State } from './model/state.ts';
+
+export type { ChainLink, Evidence, Finding, Severity, Step, Verdict } from './finding.ts';
+
+export interface SnapshotFacts {
+  cluster?: string;
+  at: string;
+  /** Of `kubernetes`, `flux` and each controller, where known. */
+  versions: Record<string, string>;
+  masked: number;
+  /** Set when `-n` narrowed the collection. */
+  namespace?: string;
+  anonymized: boolean;
+  /** Logs of the user's own pods, which may hold data that no pattern finds. */
+  applicationLogs: number;
+}
+
+/** Every format is rendered from this value. */
+export interface Report {
+  schemaVersion: 1;
+  snapshot: SnapshotFacts;
+  verdict: Verdict;
+  /** The most important first. */
+  findings: Finding[];
+  /** The ids of the findings that `--ignore` left out. */
+  ignored: string[];
+  gaps: { what: string; why: string }[];
+  focus?: Focus;
+  details: Details;
+}
+
+export interface Details {
+  /** Every Flux object, then the other objects that findings name. */
+  objects: ObjectSummary[];
+  /** `from` needs `to`. Both are positions in `objects`. */
+  edges: { from: number; to: number; via: string }[];
+  /** Newest first. */
+  timeline: TimelineEntry[];
+  /** How many entries were dropped from `timeline`. */
+  timelineOmitted: number;
+  controllers: ControllerSummary[];
+  /** The API versions at which each Flux kind was found. */
+  apis: Record<string, string[]>;
+  terminating: TerminatingNamespace[];
+  /** The most frequent first. */
+  errors: ErrorGroup[];
+  citedEvents: EventSummary[];
+  citedLogs: LogExcerpt[];
+}
+
+/** The last three are for objects that are not Flux's, or not there. */
+export type StateName = State['name'] | 'not ready' | 'missing' | 'unknown';
+
+export interface ObjectSummary {
+  ref: Ref;
+  flux: boolean;
+  state: StateName;
+  message: string;
+  revision?: string;
+  created?: string;
+  /** Its file within the input. */
+  source?: string;
+  /** The redacted object itself, for a limited number of those in a finding or not ready. */
+  manifest?: KubeObject;
+}
+
+export interface TimelineEntry {
+  at: string;
+  /** When the first of several repeats happened. */
+  since?: string;
+  type: 'revision' | 'upgrade' | 'condition' | 'event' | 'restart' | 'error' | 'edit' | 'deletion';
+  problem: boolean;
+  /** Whether it concerns an object in the chain of a finding. */
+  related: boolean;
+  object: Ref;
+  /** How many more objects it happened to. */
+  others: number;
+  count: number;
+  text: string;
+}
+
+export interface ControllerSummary {
+  ref: Ref;
+  image?: string;
+  version?: string;
+  up: boolean;
+  ready: number;
+  wanted: number;
+  restarts: number;
+  workers?: { busy: number; total: number };
+}
+
+export interface TerminatingNamespace {
+  name: string;
+  since: string;
+  finalizers: string[];
+  conditions: string[];
+  holders: { ref: Ref; finalizers: string[] }[];
+}
+
+export interface ErrorGroup {
+  controller: string;
+  /** The latest wording. */
+  message: string;
+  count: number;
+  /** The object of the latest line. */
+  object?: Ref;
+  others: number;
+  last?: string;
+  source: string;
+  line: number;
+}
+
+export interface EventSummary {
+  name: string;
+  object?: Ref;
+  at: string;
+  warning: boolean;
+  reason: string;
+  message: string;
+  count: number;
+}
+
+export interface LogExcerpt {
+  source: string;
+  /** The cited line. */
+  line: number;
+  lines: { number: number; text: string }[];
+}
+
+/** The answer to `--for`. */
+export interface Focus {
+  object: ObjectSummary;
+  /** The Flux objects that manage it, the nearest first. */
+  managers: { ref: Ref; repository?: string; url?: string; path?: string; chart?: string; revision?: string }[];
+  /** From this object down to what it waits for. */
+  chain: ChainLink[];
+  /** Oldest first, like `logs`. */
+  events: EventSummary[];
+  logs: { source: string; line: number; text: string }[];
+}
+
+export interface FieldChange {
+  path: string;
+  /** Null where the field is not set. */
+  before: unknown;
+  after: unknown;
+}
+
+export interface ObjectChange {
+  ref: Ref;
+  change: 'added' | 'removed' | 'changed';
+  fields: FieldChange[];
+}
+
+export type DiffSide = SnapshotFacts & Pick<Report, 'verdict' | 'gaps'>;
+
+export interface Diff {
+  schemaVersion: 1;
+  before: DiffSide;
+  after: DiffSide;
+  findings: { resolved: Finding[]; new: Finding[]; persisting: Finding[] };
+  objects: ObjectChange[];
+  /** Those that differ. `path` names the component. */
+  versions: FieldChange[];
+}

@@ -1,0 +1,28 @@
+import type { CommandModule } from 'yargs';
+import { type OfflineArguments, offlineOptions } from './report-options.ts';
+
+export const analyzeCommand: CommandModule<object, OfflineArguments & { input: string }> = {
+  command: 'analyze <input>',
+  describe: 'Explain a bundle or kubectl output, with no cluster',
+  // yargs drops "-" from a variadic positional, so inputs after the first are read from `_`.
+  builder: (parser) =>
+    parser
+      .strict(false)
+      .strictOptions()
+      .positional('input', {
+        type: 'string',
+        demandOption: true,
+        describe: 'One or more of: a bundle, "kubectl get -o json|yaml" output, a folder of those, or - for stdin',
+      })
+      .nargs('input', 1)
+      .options(offlineOptions)
+      .example([
+        ['$0 analyze BUNDLE.tar.gz -o report.html', 'The full report as one page'],
+        ['$0 analyze BUNDLE.tar.gz --for hr/shop/api', 'Why one object is stuck'],
+        ['kubectl get ks,hr,gitrepo -A -o json | $0 analyze -', 'Without a bundle'],
+      ]),
+  async handler(argv) {
+    const { analyzeInputs } = await import('./offline-reports.ts');
+    await analyzeInputs([argv.input, ...argv._.slice(1).map(String)], argv);
+  },
+};

@@ -1,0 +1,70 @@
+import { extname } from 'node:path';
+import { analyze } from '../analyze/analyze.ts';
+import { diff } from '../analyze/diff/diff.ts';
+import type { Diff, Report } from '../analyze/report.ts';
+import { readInputs } from '../bundle/read.ts';
+import type { Snapshot } from '../bundle/snapshot.ts';
+import { oneLine } from '../kube/printable.ts';
+import { UserError } from '../kube/user-error.ts';
+import { type Format, render } from '../report/render.ts';
+import { checkOutput, writeOutputs } from './output-files.ts';
+import type { OfflineArguments } from './report-options.ts';
+import { PLAIN_FILE, terminalOf } from './terminal.ts';
+import { exitByVerdict } from './verdict-exit.ts';
+
+const EXTENSIONS: Record<string, Format> = {
+  '.txt': 'text',
+  '.md': 'markdown',
+  '.markdown': 'markdown',
+  '.html': 'html',
+  '.htm': 'html',
+  '.json': 'json',
+};
+
+export async function analyzeInputs(inputs: string[], options: OfflineArguments): Promise<void> {
+  const deliver = destinationOf(inputs, options);
+  const report = analyze(await read(inputs, options), options);
+  await deliver(report);
+  exitByVerdict(report.verdict, options);
+}
+
+export async function diffInputs(before: string, after: string, options: OfflineArguments): Promise<void> {
+  if (before === '-' && after === '-') throw new UserError('Only one of the two snapshots can come from stdin.');
+  const deliver = destinationOf([before, after], options);
+  const changes = diff(await read([before], options), await read([after], options), options);
+  await deliver(changes);
+  exitByVerdict(changes.after.verdict, options);
+}
+
+async function read(inputs: string[], { at, redact }: OfflineArguments): Promise<Snapshot> {
+  const { snapshot, warnings } = await readInputs(inputs, { at, patterns: redact });
+  for (const warning of warnings) process.stderr.write(`warning: ${oneLine(warning)}\n`);
+  return snapshot;
+}
+
+function formatOfFile(path: string): Format {
+  const format = EXTENSIONS[extname(path).toLowerCase()];
+  if (format) return format;
+  const remedy = Object.values<string>(EXTENSIONS).includes(path)
+    ? `-o names a file; did you mean --format ${path}?`
+    : 'End it in .html, .md, .json or .txt, or add --format.';
+  throw new UserError(`Cannot tell the format from the name "${path}". ${remedy}`);
+}
+
+/** Refuses a bad destination before any input is read. */
+function destinationOf(inputs: string[], options: OfflineArguments): (value: Report | Diff) => Promise<void> {
+  const { output: path = '-', verbose } = options;
+  if (path === '-') {
+    const terminal = { ...terminalOf(process.stdout, process.env), verbose };
+    return async (value) => void process.stdout.write(await render(value, options.format ?? 'text', terminal));
+  }
+  const format = options.format ?? formatOfFile(path);
+  checkOutput(path, { overwrite: true, inputs });
+  return async (value) => {
+    writeOutputs([{ path, data: await render(value, format, { ...PLAIN_FILE, verbose }) }], {
+      overwrite: true,
+      inputs,
+    });
+    process.stderr.write(`✔ wrote ${oneLine(path)}\n`);
+  };
+}

@@ -1,0 +1,49 @@
+import type { Options } from 'yargs';
+import type { Format } from '../report/render.ts';
+
+export interface ReportArguments {
+  for?: string;
+  namespace?: string;
+  failOn?: 'critical' | 'warning';
+  ignore?: string[];
+  verbose?: boolean;
+}
+
+export interface OfflineArguments extends ReportArguments {
+  format?: Format;
+  output?: string;
+  at?: string;
+  redact?: string[];
+}
+
+const last = <Value extends string>(value: Value | Value[]) => (Array.isArray(value) ? value.at(-1) : value);
+const single = { type: 'string', requiresArg: true, coerce: last<string>, group: 'Report:' } as const;
+const repeated = { type: 'string', array: true, requiresArg: true, group: 'Report:' } as const;
+
+/** For every command that reports. */
+export const reportOptions = {
+  for: { ...single, describe: 'Explain one object, given as KIND/NAMESPACE/NAME, or as KIND/NAME with -n' },
+  'fail-on': {
+    ...single,
+    choices: ['critical', 'warning'],
+    coerce: last<'critical' | 'warning'>,
+    describe: 'Exit 1 on a finding this severe, or if the verdict is unknown',
+  },
+  ignore: { ...repeated, describe: 'Leave out the findings of CODE or CODE:KIND/NAMESPACE/NAME (repeatable)' },
+  verbose: { type: 'boolean', group: 'Report:', describe: 'Print every finding with its evidence and all steps' },
+} as const satisfies Record<string, Options>;
+
+/** For the commands that read files. */
+export const offlineOptions = {
+  format: {
+    ...single,
+    choices: ['text', 'markdown', 'html', 'json'],
+    coerce: last<Format>,
+    describe: 'The default is text, or what the extension of -o says',
+  },
+  output: { ...single, alias: 'o', describe: 'Write the report to this file' },
+  ...reportOptions,
+  namespace: { ...single, alias: 'n', describe: 'The namespace of --for' },
+  at: { ...single, describe: 'When loose files were taken (default: the newest time in them)' },
+  redact: { ...repeated, describe: 'Also mask what this regular expression matches (repeatable)' },
+} as const satisfies Record<string, Options>;

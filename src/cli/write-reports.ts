@@ -1,0 +1,25 @@
+import { analyze } from '../analyze/analyze.ts';
+import type { Snapshot } from '../bundle/snapshot.ts';
+import { render } from '../report/render.ts';
+import { writeOutputs } from './output-files.ts';
+import type { ReportArguments } from './report-options.ts';
+import { PLAIN_FILE, terminalOf } from './terminal.ts';
+import { exitByVerdict } from './verdict-exit.ts';
+
+/** Writes the HTML and Markdown reports beside a bundle that is already on disk, and prints the summary. */
+export async function writeReports(
+  snapshot: Snapshot,
+  bundle: { path: string; bytes: number },
+  options: ReportArguments,
+): Promise<void> {
+  const report = analyze(snapshot, options);
+  const stem = bundle.path.replace(/\.tar\.gz$/, '');
+  const files = { bundle: bundle.path, bundleBytes: bundle.bytes, html: `${stem}.html`, markdown: `${stem}.md` };
+  writeOutputs([
+    { path: files.html, data: await render(report, 'html', PLAIN_FILE) },
+    { path: files.markdown, data: await render(report, 'markdown', PLAIN_FILE) },
+  ]);
+  const terminal = terminalOf(process.stdout, process.env);
+  process.stdout.write(await render(report, 'text', { ...terminal, verbose: options.verbose, files }));
+  exitByVerdict(report.verdict, options);
+}

@@ -1,0 +1,79 @@
+import type { ChainLink, Evidence, Finding, Step } from '../../analyze/report.ts';
+import { count } from '../../kube/count.ts';
+import { oneLine, shorten } from '../../kube/printable.ts';
+import { labelOf } from '../../kube/ref.ts';
+import { affectedBy, capped, foldChain, paragraphsOf, SEVERITY_TONES, spansOf } from '../wording.ts';
+import type { Anchors } from './anchors.ts';
+
+const CONTEXT = 1000;
+
+const prose = (text: string) => spansOf(shorten(text, 5000));
+
+const stepView = ({ text, command = '', risk }: Step) => ({ prose: prose(text), command: oneLine(command), risk });
+
+function marked({ text, mark }: Evidence): { before: string; mark: string; after: string } {
+  const start = mark ? text.indexOf(mark) : -1;
+  if (!mark || start < 0) return { before: shorten(text, 2 * CONTEXT), mark: '', after: '' };
+  const [before, after] = [text.slice(0, start), text.slice(start + mark.length)];
+  return { before: shorten(before, CONTEXT), mark: shorten(mark, CONTEXT), after: shorten(after, CONTEXT) };
+}
+
+export function chainView(chain: ChainLink[], anchors: Anchors): object[] {
+  return foldChain(chain, 9).map(({ ref, via, label, state }, position, rows) => ({
+    link: ref && anchors.link(ref),
+    first: position === 0,
+    role: position === rows.length - 1 ? 'cause' : position === 0 ? 'symptom' : '',
+    via,
+    label,
+    state,
+  }));
+}
+
+export const titleView = (finding: Finding, anchor = '') => ({
+  anchor,
+  title: prose(finding.title),
+  severity: finding.severity,
+  tone: SEVERITY_TONES[finding.severity],
+  confidence: finding.confidence,
+  code: finding.code,
+});
+
+function affectedView(finding: Finding, anchors: Anchors, limit: number) {
+  const affected = affectedBy(finding);
+  const { shown, more } = capped(affected, limit);
+  const verb = finding.severity === 'critical' ? 'Holds up' : 'Affects';
+  return { heading: `${verb} ${count(affected.length, 'object')}`, links: shown.map((ref) => anchors.link(ref)), more };
+}
+
+/** What the first screen says of the top finding. */
+export function leadView(finding: Finding, anchors: Anchors): object {
+  const [step] = finding.steps;
+  return {
+    ...titleView(finding, 'finding-0'),
+    summary: prose(paragraphsOf(finding)[0] ?? ''),
+    affected: affectedView(finding, anchors, 5),
+    step: step && stepView(step),
+    cautions: finding.cautions.length > 0 ? count(finding.cautions.length, 'caution') : '',
+  };
+}
+
+export function findingView(finding: Finding, position: number, anchors: Anchors): object {
+  const evidence = capped(finding.evidence, 20);
+  return {
+    ...titleView(finding, `finding-${position}`),
+    open: position < 5,
+    id: finding.id,
+    paragraphs: paragraphsOf(finding).map(prose),
+    chain: chainView(finding.chain.length > 0 ? finding.chain : [{ ...finding.cause, state: '' }], anchors),
+    affected: affectedView(finding, anchors, 12),
+    evidence: evidence.shown.map((item) => ({
+      ...marked(item),
+      subject: [item.event && 'Event', item.object && labelOf(item.object)].filter(Boolean).join(' of '),
+      source: item.line ? `${item.source}:${item.line}` : item.source,
+      anchor: anchors.ofEvidence(item),
+    })),
+    moreEvidence: evidence.more,
+    cautions: finding.cautions.map(prose),
+    steps: finding.steps.map(stepView),
+  };
+}

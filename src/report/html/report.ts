@@ -1,0 +1,95 @@
+import type { Focus, Report } from '../../analyze/report.ts';
+import { count, formatNumber } from '../../kube/count.ts';
+import { shorten } from '../../kube/printable.ts';
+import { managersOf, NO_FINDING } from '../focus-wording.ts';
+import { capped, contextOf, headlineOf, markOf, maskedIn, STATES, stateCounts } from '../wording.ts';
+import { Anchors } from './anchors.ts';
+import { chainView, findingView, leadView, titleView } from './finding.ts';
+import { graphView } from './graph.ts';
+import { page } from './page.ts';
+import {
+  controllerTable,
+  errorTable,
+  eventView,
+  namespaceTable,
+  objectTables,
+  tableOf,
+  timelineTable,
+} from './tables.ts';
+
+const FINDINGS_IN_FULL = 50;
+const TITLES_ON_FIRST_SCREEN = 5;
+
+export function reportAsHtml(report: Report): string {
+  const { snapshot, findings, details, focus } = report;
+  const anchors = new Anchors(details);
+  const lead = findings[0]?.severity === 'info' ? undefined : findings[0];
+  const titles = findings.map((finding, position) => titleView(finding, `finding-${position}`));
+  return page('report', {
+    ...markOf(report),
+    headline: headlineOf(report),
+    verdict: report.verdict,
+    cluster: snapshot.cluster ?? '',
+    context: contextOf(snapshot),
+    census: censusView(report),
+    lead: lead && leadView(lead, anchors),
+    titles: capped(titles.slice(lead ? 1 : 0), TITLES_ON_FIRST_SCREEN),
+    blind: report.verdict === 'unknown' ? report.gaps.slice(0, 5) : [],
+    focus: focus && focusView(focus, report, anchors),
+    findingCount: formatNumber(findings.length),
+    findings: findings.slice(0, FINDINGS_IN_FULL).map((finding, position) => findingView(finding, position, anchors)),
+    otherFindings: tableOf('findings', titles.slice(FINDINGS_IN_FULL)),
+    graph: graphView(report, anchors),
+    timeline: timelineTable(details.timeline, snapshot.at, anchors),
+    timelineOmitted: details.timelineOmitted > 0 ? count(details.timelineOmitted, 'entry', 'entries') : '',
+    objects: objectTables(report),
+    controllers: controllerTable(details, anchors),
+    errors: errorTable(details, snapshot.at, anchors),
+    namespaces: namespaceTable(details, snapshot.at, anchors),
+    ...citedView(report, anchors),
+    gaps: capped(report.gaps, 200),
+    gapCount: report.gaps.length > 0 ? count(report.gaps.length, 'thing') : '',
+    ignored: capped(report.ignored, 50),
+    masked: maskedIn(snapshot),
+    anonymized: snapshot.anonymized,
+    applicationLogs: snapshot.applicationLogs > 0 ? count(snapshot.applicationLogs, 'application log') : '',
+  });
+}
+
+function censusView({ details }: Report): object {
+  const objects = details.objects.filter(({ flux }) => flux);
+  const running = details.controllers.filter(({ up }) => up).length;
+  const all = details.controllers.length;
+  return {
+    total: count(objects.length, 'Flux object'),
+    states: stateCounts(objects).map(({ state, amount }) => ({ ...STATES[state], amount: formatNumber(amount) })),
+    controllers: all > 0 ? `${running} of ${count(all, 'controller')} running` : 'no controller seen',
+    controllerState: all > 0 && running === all ? STATES.ready : all > 0 ? STATES.failing : STATES.unknown,
+  };
+}
+
+function citedView({ details, snapshot }: Report, anchors: Anchors): object {
+  return {
+    cited: details.citedEvents.length + details.citedLogs.length > 0,
+    citedEvents: details.citedEvents.map((event, position) => ({
+      ...eventView(event, snapshot.at, anchors),
+      anchor: `event-${position}`,
+    })),
+    citedLogs: details.citedLogs.map(({ source, line, lines }, position) => ({
+      anchor: `log-${position}`,
+      source,
+      lines: lines.map((entry) => ({ ...entry, cited: entry.number === line })),
+    })),
+  };
+}
+
+function focusView(focus: Focus, { findings, snapshot }: Report, anchors: Anchors): object {
+  return {
+    message: shorten(focus.object.message, 2000),
+    note: findings.length === 0 ? NO_FINDING : '',
+    managers: managersOf(focus),
+    chain: focus.chain.length > 1 ? chainView(focus.chain, anchors) : [],
+    events: focus.events.toReversed().map((event) => ({ ...eventView(event, snapshot.at, anchors), anchor: '' })),
+    logs: focus.logs.toReversed(),
+  };
+}

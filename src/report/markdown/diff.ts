@@ -1,0 +1,24 @@
+import type { Diff } from '../../analyze/report.ts';
+import { labelOf } from '../../kube/ref.ts';
+import { changeOf, diffHeadlineOf, findingGroupsOf } from '../diff-wording.ts';
+import { capped, contextOf, VERDICTS } from '../wording.ts';
+import { fitToIssue } from './fit.ts';
+
+export function diffAsMarkdown(diff: Diff): string {
+  const changes = diff.objects.flatMap(({ ref, change, fields }) =>
+    (fields.length > 0 ? fields.map(changeOf) : [{ path: change, before: '', after: '' }]).map((field) => ({
+      label: labelOf(ref),
+      ...field,
+    })),
+  );
+  return fitToIssue('diff', ({ rows }) => ({
+    mark: VERDICTS[diff.after.verdict].mark,
+    headline: diffHeadlineOf(diff),
+    before: { verdict: diff.before.verdict, context: contextOf(diff.before) },
+    after: { verdict: diff.after.verdict, context: contextOf(diff.after) },
+    groups: findingGroupsOf(diff.findings).map(({ name, items }) => ({ name, ...capped(items, rows) })),
+    versions: capped(diff.versions.map(changeOf), rows),
+    changes: capped(changes, 4 * rows),
+    gaps: capped(diff.after.gaps, rows),
+  }));
+}

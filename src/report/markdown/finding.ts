@@ -1,0 +1,54 @@
+import type { ChainLink, Finding } from '../../analyze/report.ts';
+import { count } from '../../kube/count.ts';
+import { oneLine, shorten } from '../../kube/printable.ts';
+import { labelOf } from '../../kube/ref.ts';
+import { affectedBy, capped, foldChain, paragraphsOf } from '../wording.ts';
+import type { Budget } from './fit.ts';
+
+/** Mermaid has no escaping to rely on, so a label keeps only characters that mean nothing to it. */
+const mermaidLabel = (text: string): string => shorten(oneLine(text), 80).replace(/[^\p{L}\p{N} ./:,=()'…-]/gu, ' ');
+
+export function mermaidOf(chain: ChainLink[]): string[] {
+  const rows = foldChain(chain, 6);
+  if (rows.length < 2) return [];
+  const lines = rows.flatMap(({ via, label, state }, position) => {
+    const node = `n${position}["${[label, state].filter(Boolean).map(mermaidLabel).join('<br>')}"]`;
+    const arrow = mermaidLabel(via).trim() ? `-->|"${mermaidLabel(via)}"|` : '-->';
+    return position === 0 ? [node] : [`n${position - 1} ${arrow} ${node}`];
+  });
+  return [...lines, `style n${rows.length - 1} stroke:red,stroke-width:3px`];
+}
+
+export function findingView(finding: Finding, position: number, { items, length }: Budget): object {
+  const [summary = '', ...paragraphs] = paragraphsOf(finding);
+  const affected = affectedBy(finding);
+  const steps = finding.steps.map(({ text, risk, command = '' }, step) => {
+    const safe = oneLine(command);
+    // Half a command is worse than none.
+    const tooLong = safe.length > length;
+    return { number: String(step + 1), text, risk, command: tooLong ? '' : safe, tooLong };
+  });
+  const evidence = finding.evidence.map(({ source, line, text, object }) => ({
+    text,
+    object: object ? labelOf(object) : '',
+    source: line ? `${source}:${line}` : source,
+  }));
+  return {
+    number: String(position + 1),
+    open: position === 0,
+    title: finding.title,
+    severity: finding.severity,
+    confidence: finding.confidence,
+    findingCode: finding.code,
+    cause: labelOf(finding.cause),
+    summary,
+    paragraphs: capped(paragraphs, items),
+    mermaid: position < 3 ? mermaidOf(finding.chain) : [],
+    chain: position >= 3 && finding.chain.length > 1 ? foldChain(finding.chain, 6) : [],
+    cautions: capped(finding.cautions, items),
+    steps: capped(steps, items),
+    evidence: capped(evidence, items),
+    affected: capped(affected.map(labelOf), items),
+    affectedCount: count(affected.length, 'affected object'),
+  };
+}

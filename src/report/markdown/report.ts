@@ -1,0 +1,86 @@
+import type { Focus, Report } from '../../analyze/report.ts';
+import { count, formatNumber } from '../../kube/count.ts';
+import { shorten } from '../../kube/printable.ts';
+import { labelOf } from '../../kube/ref.ts';
+import { managersOf, NO_FINDING, repeatsOf } from '../focus-wording.ts';
+import {
+  capped,
+  censusOf,
+  clock,
+  contextOf,
+  headlineOf,
+  markOf,
+  maskedIn,
+  STATE_ORDER,
+  STATES,
+  shortRevision,
+} from '../wording.ts';
+import { findingView, mermaidOf } from './finding.ts';
+import { type Budget, fitToIssue } from './fit.ts';
+
+export function reportAsMarkdown(report: Report): string {
+  const { snapshot, findings, details, focus } = report;
+  const unready = details.objects
+    .filter(({ flux, state }) => flux && state !== 'ready')
+    .sort((a, b) => STATE_ORDER.indexOf(a.state) - STATE_ORDER.indexOf(b.state))
+    .map(({ ref, state, message, revision }) => ({
+      label: labelOf(ref),
+      state: STATES[state].label,
+      message: shorten(message, 200),
+      revision: shortRevision(revision),
+    }));
+  // Errors come from logs, and an issue is public: it quotes only the lines that a finding rests on.
+  const timeline = details.timeline
+    .filter(({ type, related }) => related && type !== 'error')
+    .map((entry) => ({
+      at: clock(entry.at),
+      label: labelOf(entry.object),
+      text: `${shorten(entry.text, 200)} ${repeatsOf(entry)}`,
+    }));
+  const controllers = details.controllers.map(({ ref, image = '', ready, wanted, restarts }) => ({
+    label: labelOf(ref),
+    image,
+    ready: `${ready} of ${wanted}`,
+    restarts: formatNumber(restarts),
+  }));
+  const apis = Object.entries(details.apis).map(([kind, versions]) => `${kind} ${versions.join(', ')}`);
+  const common = {
+    mark: markOf(report).mark,
+    headline: headlineOf(report),
+    verdict: report.verdict,
+    context: contextOf(snapshot),
+    census: censusOf(report),
+    unreadyCount: count(unready.length, 'Flux object is', 'Flux objects are'),
+    flux: snapshot.versions.flux ?? 'not known',
+    kubernetes: snapshot.versions.kubernetes ?? 'not known',
+    apis: apis.join('; '),
+    masked: maskedIn(snapshot),
+    ignored: report.ignored.length > 0 ? count(report.ignored.length, 'finding') : '',
+  };
+  return fitToIssue('report', (budget) => ({
+    ...common,
+    focus: focus && focusView(focus, report, budget),
+    findings: findings.slice(0, budget.findings).map((finding, position) => findingView(finding, position, budget)),
+    otherFindings: capped(findings.slice(budget.findings), budget.rows),
+    gaps: capped(report.gaps, budget.rows),
+    unready: capped(unready, budget.rows),
+    timeline: capped(timeline, Math.min(20, budget.rows)),
+    controllers: capped(controllers, budget.rows),
+  }));
+}
+
+function focusView(focus: Focus, { findings }: Report, { rows }: Budget): object {
+  const events = focus.events.toReversed().map((event) => ({
+    at: clock(event.at),
+    reason: `${event.reason} ${repeatsOf(event)}`,
+    message: shorten(event.message, 300),
+  }));
+  return {
+    message: focus.object.message,
+    managers: managersOf(focus).slice(0, rows),
+    mermaid: mermaidOf(focus.chain),
+    note: findings.length === 0 ? NO_FINDING : '',
+    events: capped(events, Math.min(10, rows)),
+    logs: focus.logs.length > 0 ? count(focus.logs.length, 'log line') : '',
+  };
+}

@@ -1,0 +1,77 @@
+import type { ChainLink, Finding, Step } from '../../analyze/report.ts';
+import { shorten } from '../../kube/printable.ts';
+import { labelOf } from '../../kube/ref.ts';
+import { affectedBy, capped, foldChain, paragraphsOf, SEVERITY_TONES } from '../wording.ts';
+import type { Screen } from './screen.ts';
+
+const SEVERITY_COLUMN = 10;
+
+/** Text hangs under the title, unless the terminal is too narrow to spare the room. */
+export const bodyIndent = (screen: Screen): number => (screen.width < 72 ? 4 : 2 + SEVERITY_COLUMN);
+
+export function writeTitle(screen: Screen, { severity, title, confidence }: Finding): void {
+  screen.write(`${shorten(title, 400)}${confidence === 'confirmed' ? '' : ` (${confidence})`}`, {
+    indent: 2,
+    lead: { text: severity.toUpperCase().padEnd(SEVERITY_COLUMN), style: SEVERITY_TONES[severity] },
+    style: severity === 'info' ? 'plain' : 'strong',
+  });
+}
+
+export function writeChain(screen: Screen, chain: ChainLink[], { indent, limit }: { indent: number; limit: number }) {
+  for (const [depth, { via, label, state }] of foldChain(chain, limit).entries()) {
+    const text = `${depth > 0 && via ? `${via} ` : ''}${label}${state && `: ${shorten(state, 160)}`}`;
+    const nesting = Math.min(2 * Math.max(0, depth - 1), Math.floor(screen.width / 8));
+    screen.write(text, { indent: indent + nesting, lead: { text: depth > 0 ? '└ ' : '', style: 'faint' } });
+  }
+}
+
+function writeStep(screen: Screen, { text, command, risk }: Step, lead: string): void {
+  const indent = bodyIndent(screen);
+  const destructive = risk === 'destructive';
+  screen.write(`${destructive ? 'DESTRUCTIVE: ' : ''}${shorten(text, 1000)}`, {
+    indent,
+    lead: { text: lead, style: destructive ? 'bad' : 'good' },
+  });
+  if (command) screen.command(command, indent + lead.length);
+}
+
+function writeCaution(screen: Screen, caution: string, length: number): void {
+  screen.write(shorten(caution, length), { indent: bodyIndent(screen), lead: { text: '! ', style: 'warn' } });
+}
+
+/** The cause, how it leads to the symptom, what to do first and what not to do. */
+export function writeBrief(screen: Screen, finding: Finding): void {
+  const indent = bodyIndent(screen);
+  const [step] = finding.steps;
+  const [caution] = finding.cautions;
+  writeTitle(screen, finding);
+  if (finding.chain.length > 1) writeChain(screen, finding.chain, { indent, limit: 6 });
+  screen.write(shorten(paragraphsOf(finding)[0] ?? '', 700), { indent });
+  if (step) writeStep(screen, step, '► ');
+  if (caution) writeCaution(screen, caution, 700);
+}
+
+export function writeInFull(screen: Screen, finding: Finding): void {
+  const indent = bodyIndent(screen);
+  const affected = capped(affectedBy(finding), 10);
+  writeTitle(screen, finding);
+  screen.write(finding.id, { indent, style: 'faint' });
+  if (finding.chain.length > 1) writeChain(screen, finding.chain, { indent, limit: 12 });
+  for (const paragraph of paragraphsOf(finding)) {
+    screen.gap();
+    screen.write(shorten(paragraph, 3000), { indent });
+  }
+  screen.gap();
+  if (affected.shown.length > 0) {
+    const names = affected.shown.map(labelOf).join(', ');
+    screen.write(`Affects ${names}${affected.more && ` and ${affected.more} more`}.`, { indent });
+    screen.gap();
+  }
+  for (const { source, line, text } of finding.evidence.slice(0, 10)) {
+    screen.write(shorten(text, 600), { indent, lead: { text: '> ', style: 'faint' } });
+    screen.write(line ? `${source}:${line}` : source, { indent: indent + 2, style: 'faint' });
+  }
+  screen.gap();
+  for (const caution of finding.cautions) writeCaution(screen, caution, 3000);
+  for (const [position, step] of finding.steps.entries()) writeStep(screen, step, `${position + 1}. `);
+}

@@ -1,0 +1,130 @@
+import type { ChainLink, Finding, ObjectSummary, Report, SnapshotFacts, StateName } from '../analyze/report.ts';
+import { count, formatNumber } from '../kube/count.ts';
+import { shorten } from '../kube/printable.ts';
+import { idOf, labelOf, type Ref } from '../kube/ref.ts';
+import { formatAge, parseTime } from '../kube/time.ts';
+
+export type Tone = 'bad' | 'warn' | 'calm' | 'good';
+
+export const VERDICTS = {
+  failing: { mark: '✗', tone: 'bad' },
+  attention: { mark: '!', tone: 'warn' },
+  unknown: { mark: '?', tone: 'warn' },
+  healthy: { mark: '✔', tone: 'good' },
+} as const;
+
+export const SEVERITY_TONES = { critical: 'bad', warning: 'warn', info: 'calm' } as const;
+
+/** The worst first. A mark goes with each colour, for readers who cannot tell the colours apart. */
+export const STATES: Record<StateName, { label: string; mark: string; tone: Tone }> = {
+  failing: { label: 'failing', mark: '✗', tone: 'bad' },
+  missing: { label: 'missing', mark: '∅', tone: 'bad' },
+  deleting: { label: 'deleting', mark: '−', tone: 'bad' },
+  'not ready': { label: 'not ready', mark: '!', tone: 'warn' },
+  waiting: { label: 'waiting', mark: '…', tone: 'warn' },
+  'never applied': { label: 'never applied', mark: '○', tone: 'warn' },
+  suspended: { label: 'suspended', mark: '‖', tone: 'warn' },
+  behind: { label: 'behind its source', mark: '↓', tone: 'warn' },
+  reconciling: { label: 'reconciling', mark: '►', tone: 'calm' },
+  unknown: { label: 'not collected', mark: '?', tone: 'calm' },
+  ready: { label: 'ready', mark: '✔', tone: 'good' },
+};
+
+export const STATE_ORDER = Object.keys(STATES);
+
+export const clock = (time: string): string => time.replace('T', ' ').replace(/(?:\.\d+)?Z$/, ' UTC');
+
+export function ageAt(now: string, time: string | undefined): string {
+  const [end, start] = [parseTime(now), parseTime(time)];
+  return end === undefined || start === undefined ? '' : formatAge(end - start);
+}
+
+/** Shortens every digest in a text, as in `main@1a2b3c4`. */
+export const shortRevision = (text = ''): string => text.replace(/\b(?:sha\d+:)?([0-9a-f]{7})[0-9a-f]{33,}\b/g, '$1');
+
+export const paragraphsOf = ({ explanation }: Finding): string[] => explanation.split(/\n\s*\n/).filter(Boolean);
+
+/** Splits prose at its `backticked` words. */
+export const spansOf = (prose: string): { text: string; code: boolean }[] =>
+  prose
+    .split(/`([^`\n]+)`/)
+    .map((text, position) => ({ text, code: position % 2 === 1 }))
+    .filter(({ text }) => text !== '');
+
+export function affectedBy({ chain, affected, cause }: Finding): Ref[] {
+  const refs = new Map<string, Ref>([...chain, ...affected].map((ref) => [idOf(ref), ref]));
+  refs.delete(idOf(cause));
+  return [...refs.values()];
+}
+
+export function headlineOf({ verdict, findings, focus }: Report): string {
+  const causes = findings.filter(({ severity }) => severity !== 'info');
+  if (focus) return `${labelOf(focus.object.ref)}: ${STATES[focus.object.state].label}`;
+  if (verdict === 'unknown') return 'Could not tell whether Flux is healthy';
+  if (verdict === 'healthy') return 'Nothing is wrong';
+  if (verdict === 'attention') return `${count(causes.length, 'thing needs', 'things need')} attention`;
+  const critical = causes.filter(({ severity }) => severity === 'critical');
+  const held = new Set(critical.flatMap(affectedBy).map(idOf)).size;
+  const blocked =
+    held > 0
+      ? `${count(critical.length, 'cause is', 'causes are')} holding up ${count(held, 'object')}`
+      : count(critical.length, 'critical problem');
+  const warnings = causes.length - critical.length;
+  return warnings > 0 ? `${blocked}, with ${count(warnings, 'warning')}` : blocked;
+}
+
+/** A focused object can be ready while a finding still concerns it, and stuck for too short a time to raise one. */
+export function markOf({ verdict, focus }: Report): { mark: string; tone: Tone } {
+  return focus && verdict === 'healthy' ? STATES[focus.object.state] : VERDICTS[verdict];
+}
+
+export function stateCounts(objects: ObjectSummary[]): { state: StateName; amount: number }[] {
+  const amounts = new Map<StateName, number>();
+  for (const { state } of objects) amounts.set(state, (amounts.get(state) ?? 0) + 1);
+  return [...amounts]
+    .map(([state, amount]) => ({ state, amount }))
+    .sort((a, b) => STATE_ORDER.indexOf(a.state) - STATE_ORDER.indexOf(b.state));
+}
+
+export function censusOf({ details }: Report): string {
+  const objects = details.objects.filter(({ flux }) => flux);
+  const parts = stateCounts(objects).map(({ state, amount }) => `${formatNumber(amount)} ${STATES[state].label}`);
+  return objects.length === 0 ? 'No Flux objects' : `${count(objects.length, 'Flux object')}: ${parts.join(', ')}`;
+}
+
+export function contextOf({ cluster, namespace, at, versions }: SnapshotFacts): string {
+  const flux = versions.flux && `Flux ${versions.flux}`;
+  const kubernetes = versions.kubernetes && `Kubernetes ${versions.kubernetes}`;
+  return [cluster, namespace && `namespace ${namespace}`, clock(at), flux, kubernetes].filter(Boolean).join(' · ');
+}
+
+export const maskedIn = ({ masked }: SnapshotFacts): string => `${count(masked, 'value')} masked`;
+
+/** What is left of a list once its first entries are shown. */
+export function capped<Item>(items: Item[], limit: number): { shown: Item[]; more: string } {
+  const rest = items.length - limit;
+  return { shown: items.slice(0, limit), more: rest > 0 ? formatNumber(rest) : '' };
+}
+
+export interface ChainRow {
+  /** Left out where the row stands for several links. */
+  ref?: Ref;
+  via: string;
+  label: string;
+  state: string;
+}
+
+/** Keeps both ends of a long chain: what the user noticed, and the cause. */
+export function foldChain(chain: ChainLink[], limit: number): ChainRow[] {
+  const row = (link: ChainLink): ChainRow => ({
+    ref: link,
+    via: link.via ?? '',
+    label: labelOf(link),
+    state: shorten(link.state, 300),
+  });
+  if (chain.length <= limit) return chain.map(row);
+  const head = Math.floor((limit - 1) / 2);
+  const tail = limit - 1 - head;
+  const gap = { via: '', label: `… ${count(chain.length - head - tail, 'more link')}`, state: '' };
+  return [...chain.slice(0, head).map(row), gap, ...chain.slice(-tail).map(row)];
+}
