@@ -36,5 +36,4 @@ export function bundleName({ cluster, at }: Pick<Snapshot, 'cluster' | 'at'>): s
   return ['flux-snapshot', name, at.replace(/[^\dTZ]/g, '')].filter(Boolean).join('-');
 }
 
-/** Where the map back from an anonymized bundle goes. */
-export const namesPath = (bundlePath: string): string => `${bundlePath.replace(/\.(?:tar\.gz|tgz)$/, '')}.names.json`;
+export const bundleStem = (path: string): string => path.replace(/\.(?:tar\.gz|tgz)$/, '');

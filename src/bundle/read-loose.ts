@@ -34,13 +34,13 @@ function commandFor(table: string): string {
 function whyUnreadable(text: string, syntax?: SyntaxProblem): string {
   if (text.trim() === '') return 'is empty';
   const form = TABLE_HEADER.test(text) ? 'a table' : DESCRIPTION.test(text) && 'the output of kubectl describe';
-  if (form) return `is ${form}, which leaves out what a diagnosis needs. Run this instead:\n  ${commandFor(text)}`;
+  if (form) return `is ${form}, which leaves out what a diagnosis needs. Run this instead: ${commandFor(text)}`;
   if (text.includes('\0')) return 'is neither text nor a .tar.gz, .tar or .zip archive';
-  return syntax?.message ?? `holds no Kubernetes objects. Give a bundle, or the output of:\n  ${WORKING_COMMAND}`;
+  return syntax?.message ?? `holds no Kubernetes objects. Give a bundle, or the output of: ${WORKING_COMMAND}`;
 }
 
 const sentence = (subject: string, predicate: string): string =>
-  `${subject} ${predicate}${predicate.includes('\n') ? '' : '.'}`;
+  `${subject} ${predicate}${predicate.endsWith('-o yaml') ? '' : '.'}`;
 
 /** Nothing may be called missing because it came after a cut. */
 function recordCut(source: string, objects: KubeObject[], { builder, warnings }: Reading): void {
@@ -92,7 +92,7 @@ export function readLoose(input: Input, reading: Reading): KubeObject[] {
     throw new UserError(sentence(input.isCollection ? first.path : input.name, first.problem));
   for (const { path, problem } of problems) {
     reading.warnings.push(sentence(`Skipped ${path}, which`, problem));
-    reading.builder.addGap({ what: path, why: `it ${problem.split(/\. |\n/)[0]}` });
+    reading.builder.addGap({ what: path, why: `it ${problem.split('. ')[0]}` });
   }
   if (input.cut && input.isCollection) recordCut(input.name, objects, reading);
   return objects;

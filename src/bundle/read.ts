@@ -68,7 +68,7 @@ function readAll(inputs: Input[], at: string | undefined, reading: Reading): Fac
   if (objects.length === 0) {
     const names = inputs.map(({ name }) => name).join(', ');
     throw new UserError(
-      `There are no Kubernetes objects in ${names}. Give a bundle, or the output of:\n  ${WORKING_COMMAND}`,
+      `There are no Kubernetes objects in ${names}. Give a bundle, or the output of: ${WORKING_COMMAND}`,
     );
   }
   const newest = objects.reduce((time, object) => Math.max(time, newestTimeOf(object)), 0);

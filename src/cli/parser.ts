@@ -1,6 +1,7 @@
 import yargs, { type Argv } from 'yargs';
 import manifest from '../../package.json' with { type: 'json' };
 import { UserError } from '../kube/user-error.ts';
+import { anonymizeCommand } from './anonymize.ts';
 import { collectCommand } from './collect.ts';
 
 const EXAMPLES: [string, string][] = [
@@ -15,6 +16,7 @@ export function createParser(name: string): Argv {
     .locale('en')
     .parserConfiguration({ 'parse-positional-numbers': false, 'greedy-arrays': false, 'dot-notation': false })
     .command(collectCommand)
+    .command(anonymizeCommand)
     .example(EXAMPLES)
     .strict()
     .version(manifest.version)

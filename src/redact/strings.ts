@@ -2,18 +2,18 @@ import { isRecord } from '../kube/object.ts';
 
 export interface Rewriter {
   /** `key` is that of the field, or of the list that holds the value. */
-  value(text: string, key: string): string;
+  value(text: string, key: string, parent: string): string;
   key(key: string, parent: string): string;
 }
 
 /** Rewrites every string and key of a JSON value. What does not change is shared with the original, not copied. */
-export function rewriteStrings<Value>(root: Value, rewriter: Rewriter, rootKey = ''): Value {
-  function rewrite(value: unknown, key: string): unknown {
-    if (typeof value === 'string') return rewriter.value(value, key);
+export function rewriteStrings<Value>(root: Value, rewriter: Rewriter): Value {
+  function rewrite(value: unknown, key: string, parent: string): unknown {
+    if (typeof value === 'string') return rewriter.value(value, key, parent);
     if (Array.isArray(value)) {
       let items = value;
       for (let index = 0; index < value.length; index++) {
-        const item = rewrite(value[index], key);
+        const item = rewrite(value[index], key, parent);
         if (item === value[index]) continue;
         if (items === value) items = [...value];
         items[index] = item;
@@ -27,7 +27,7 @@ export function rewriteStrings<Value>(root: Value, rewriter: Rewriter, rootKey =
     let changes: Map<string, [string, unknown]> | undefined;
     for (const key in record) {
       const newKey = rewriter.key(key, parent);
-      const field = rewrite(record[key], key);
+      const field = rewrite(record[key], key, parent);
       if (newKey === key && field === record[key]) continue;
       changes ??= new Map();
       changes.set(key, [newKey, field]);
@@ -36,5 +36,5 @@ export function rewriteStrings<Value>(root: Value, rewriter: Rewriter, rootKey =
     return Object.fromEntries(Object.entries(record).map((entry) => changes.get(entry[0]) ?? entry));
   }
 
-  return rewrite(root, rootKey) as Value;
+  return rewrite(root, '', '') as Value;
 }

@@ -25,10 +25,10 @@ const QUOTATIONS: [lead: RegExp, extent: Extent][] = [
   [/valueUnstructured\{Value:/g, bracketedFrom],
   [/(?:^|\s)at '[^'\n]{0,200}': (?='[^\n]{0,400}' (?:does not match|is not valid))/g, quotedAt],
   // The API server prints rejected pod templates and patches, as Go values or as JSON.
-  [/\bValue:(?=\\*")|"value\\{0,7}": ?(?=\\{0,7}")/g, quotedAt],
+  [/\bValue:(?=\\*")|"[Vv]alue\\{0,7}": ?(?=\\{0,7}")/g, quotedAt],
   [/\b(?:Args|Command):\[\]string\{|\b(?:Annotations|Data|StringData):map\[string\][\w[\]]{1,12}\{/g, bracketedFrom],
   [
-    /"(?:args|command|annotations|data|stringData|binaryData)\\{0,7}": ?[[{]|\b(?:data|stringData):map\[/g,
+    /"(?:[Aa]rgs|[Cc]ommand|annotations|data|stringData|binaryData)\\{0,7}": ?[[{]|\b(?:data|stringData):map\[/g,
     bracketedFrom,
   ],
   // The kubelet prints the command of a probe or a hook.

@@ -1,0 +1,70 @@
+import { inventoryOf } from '../flux/inventory.ts';
+import { isFluxGroup, isFluxObject } from '../flux/kinds.ts';
+import { isBuiltInGroup, isKube } from '../kube/kinds.ts';
+import { idOf, refOf } from '../kube/ref.ts';
+import { Names } from '../redact/anonymize/names.ts';
+import { type Visitor, visitLog, visitObject, visitValue } from '../redact/anonymize/walk.ts';
+import { SnapshotBuilder } from './builder.ts';
+import type { Snapshot } from './snapshot.ts';
+
+const objectsOf = ({ files }: Snapshot) => files.flatMap(({ objects }) => objects);
+
+function keepKinds(snapshot: Snapshot, names: Names): void {
+  const keep = ({ kind, group = '' }: { kind: string; group?: string }) =>
+    names.keepKind(kind, !isBuiltInGroup(group) && !isFluxGroup(group));
+  for (const object of objectsOf(snapshot)) {
+    keep(refOf(object));
+    if (isFluxObject(object)) inventoryOf(object).forEach(keep);
+    if (!isKube(object, 'CustomResourceDefinition')) continue;
+    keep({ kind: `${object.spec?.names?.kind}`, group: `${object.spec?.group}` });
+    names.keepWord(`${object.spec?.names?.plural}`);
+  }
+  for (const { kind, plural } of snapshot.served) {
+    names.keepKind(kind, false);
+    names.keepWord(plural);
+  }
+}
+
+function visit(snapshot: Snapshot, visitor: Visitor) {
+  const { files: _files, logs, at, origin, kubernetesVersion, masked, ...lists } = snapshot;
+  return {
+    ...visitValue(lists, visitor),
+    facts: { at, origin, kubernetesVersion, masked },
+    objects: objectsOf(snapshot).map((object) => visitObject(object, visitor)),
+    logs: logs
+      .filter(({ role }) => role === 'controller')
+      .map(({ source: _source, text, ...log }) => ({ ...visitValue(log, visitor), text: visitLog(text, visitor) })),
+  };
+}
+
+/** A copy with the user's names replaced and without workload logs. `names` is the text of the map back. */
+export function anonymizeSnapshot(original: Snapshot): { snapshot: Snapshot; names: string } {
+  const names = new Names();
+  keepKinds(original, names);
+  visit(original, { name: names.learnName, prose: names.learnProse });
+  const { objects, logs, index, absent, coverage, gaps, facts, ...renamedFacts } = visit(original, names);
+
+  const builder = new SnapshotBuilder();
+  builder.addObjects(objects);
+  for (const log of logs) builder.addLog(log);
+  for (const ref of index) builder.addIndexed(ref);
+  for (const ref of absent) builder.addAbsent(ref);
+  for (const entry of coverage) builder.addCoverage(entry);
+  for (const gap of gaps) builder.addGap(gap);
+  if (logs.length < original.logs.length) {
+    builder.addGap({ what: 'application logs', why: 'an anonymized bundle leaves them out' });
+  }
+
+  const originalIds = objectsOf(original).map((object) => idOf(refOf(object)));
+  const renamed = objects.map((object, at) => [idOf(refOf(object)), originalIds[at]]);
+  const map = {
+    note: 'The real names behind an anonymized flux-snapshot bundle. Keep this file private.',
+    ...(original.cluster && { cluster: original.cluster }),
+    words: names.mapBack(),
+    objects: Object.fromEntries(renamed.filter(([id, before]) => id !== before && !id?.startsWith('Event/'))),
+  };
+  return {
+    snapshot: builder.finish({ ...renamedFacts, ...facts, anonymized: true }),
+    names: `${JSON.stringify(map, null, 2)}\n`,
+  };
+}
