@@ -3,23 +3,23 @@ import yoctoSpinner from 'yocto-spinner';
 import manifest from '../../package.json' with { type: 'json' };
 import { SnapshotBuilder } from '../bundle/builder.ts';
 import { bundleName } from '../bundle/layout.ts';
+import type { Snapshot } from '../bundle/snapshot.ts';
 import { packBundle } from '../bundle/write.ts';
 import { connect } from '../cluster/connect.ts';
 import { resolveTarget, type Target } from '../cluster/target.ts';
 import { type Collected, collect } from '../collect/collect.ts';
+import { count } from '../kube/count.ts';
 import { oneLine } from '../kube/printable.ts';
 import { formatDuration, MINUTE, SECOND } from '../kube/time.ts';
 import { UserError } from '../kube/user-error.ts';
 import type { CollectArguments } from './collect-options.ts';
 import { checkOutput, freeStem, writeOutputs } from './output-files.ts';
+import { tell } from './tell.ts';
 
 const USER_AGENT = `${manifest.name}/${manifest.version} (${process.platform}/${process.arch})`;
 const DEFAULT_TIMEOUT = 2 * MINUTE;
 const ENDINGS = ['.tar.gz', '.html', '.md', '.names.json'];
 const SIGNALS = ['SIGINT', 'SIGTERM'] as const;
-
-const tell = (line: string) => process.stderr.write(`${oneLine(line)}\n`);
-const count = (amount: number, noun: string) => `${amount} ${noun}${amount === 1 ? '' : 's'}`;
 
 /** Aborts at the timeout or the first Ctrl-C. A second Ctrl-C meets no listener, and so ends the process. */
 function watchForStop(timeoutMs: number) {
@@ -48,7 +48,7 @@ async function takeSnapshot(target: Target, options: CollectArguments, signal: A
       namespace: options.allNamespaces ? undefined : options.namespace || undefined,
       include: options.include ?? [],
       secrets: options.secrets !== false,
-      workloadLogs: options.workloadLogs !== false && !options.anonymize,
+      workloadLogs: options.workloadLogs !== false,
       tail: options.tail,
       sinceMs: options.since,
       signal,
@@ -69,26 +69,36 @@ function checkDestination(output: string | undefined, folder: string, inputs: st
   else if (process.stdout.isTTY) throw new UserError('A bundle is not text. Redirect stdout, or name a file with -o.');
 }
 
+async function save(snapshot: Snapshot, options: CollectArguments, output: string | undefined, inputs: string[]) {
+  const rules = { overwrite: output !== undefined, inputs };
+  const destination = (saved: Snapshot) =>
+    output ?? `${freeStem(options.outputDir ?? '.', bundleName(saved), ENDINGS)}.tar.gz`;
+  if (options.anonymize) {
+    const { saveAnonymized } = await import('./anonymize-bundle.ts');
+    return saveAnonymized(snapshot, destination, rules);
+  }
+  const data = await packBundle(snapshot);
+  const path = destination(snapshot);
+  if (path === '-') process.stdout.write(data);
+  else writeOutputs([{ path, data }], rules);
+  return { snapshot, path, bytes: data.length, notes: [] };
+}
+
 export async function collectBundle(options: CollectArguments, output?: string) {
   const started = performance.now();
+  if (output !== undefined && options.outputDir) throw new UserError('Give either -o or --output-dir, not both.');
   const target = resolveTarget(options);
-  const folder = options.outputDir ?? '.';
-  const inputs = target.kubeconfigPaths;
-  checkDestination(output, folder, inputs);
+  checkDestination(output, options.outputDir ?? '.', target.kubeconfigPaths);
 
   const { signal, stopListening } = watchForStop(options.timeout ?? DEFAULT_TIMEOUT);
-  const { snapshot, notices } = await takeSnapshot(target, options, signal);
-  const data = await packBundle(snapshot);
-  const path = output ?? `${freeStem(folder, bundleName(snapshot), ENDINGS)}.tar.gz`;
-  if (path === '-') process.stdout.write(data);
-  else writeOutputs([{ path, data }], { overwrite: output !== undefined, inputs });
+  const collected = await takeSnapshot(target, options, signal);
+  const { snapshot, path, bytes, notes } = await save(collected.snapshot, options, output, target.kubeconfigPaths);
   stopListening();
 
   const objects = snapshot.files.reduce((sum, file) => sum + file.objects.length, 0);
-  const seconds = ((performance.now() - started) / SECOND).toFixed(1);
-  tell(
-    `✔ collected ${count(objects, 'object')} and ${count(snapshot.logs.length, 'log')} from ${snapshot.cluster} in ${seconds}s`,
-  );
-  for (const { what, why } of notices) tell(`⚠ ${what}: ${why}`);
-  return { snapshot, path, bytes: data.length };
+  const haul = `${count(objects, 'object')} and ${count(snapshot.logs.length, 'log')}`;
+  tell(`✔ collected ${haul} from ${snapshot.cluster} in ${((performance.now() - started) / SECOND).toFixed(1)}s`);
+  for (const { what, why } of collected.notices) tell(`⚠ ${what}: ${why}`);
+  for (const note of notes) tell(note);
+  return { snapshot, path, bytes };
 }

@@ -2,6 +2,7 @@ import type { Options } from 'yargs';
 import type { ConnectionFlags } from '../cluster/target.ts';
 import { DAY, parseDuration } from '../kube/time.ts';
 import { UserError } from '../kube/user-error.ts';
+import { last } from './last-value.ts';
 
 export interface CollectArguments extends ConnectionFlags {
   namespace?: string;
@@ -21,8 +22,6 @@ export interface CollectArguments extends ConnectionFlags {
 
 /** Node's timers overflow a little later. */
 const LONGEST_TIMER = 24 * DAY;
-
-export const last = (value: string | string[]): string => (Array.isArray(value) ? (value.at(-1) ?? '') : value);
 
 /** Parses the last value. One that cannot be parsed is refused with what was expected. */
 function checked<Value>(flag: string, expected: string, parse: (text: string) => Value | undefined) {

@@ -1,5 +1,6 @@
 import type { CommandModule } from 'yargs';
-import { type CollectArguments, collectOptions, last } from './collect-options.ts';
+import { type CollectArguments, collectOptions } from './collect-options.ts';
+import { last } from './last-value.ts';
 
 export const collectCommand: CommandModule<object, CollectArguments & { output?: string }> = {
   command: 'collect',

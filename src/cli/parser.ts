@@ -3,6 +3,7 @@ import manifest from '../../package.json' with { type: 'json' };
 import { UserError } from '../kube/user-error.ts';
 import { anonymizeCommand } from './anonymize.ts';
 import { collectCommand } from './collect.ts';
+import { snapshotCommand } from './snapshot.ts';
 
 const EXAMPLES: [string, string][] = [
   ['$0', 'During an incident: take a snapshot and name the cause'],
@@ -15,6 +16,7 @@ export function createParser(name: string): Argv {
     .scriptName(name)
     .locale('en')
     .parserConfiguration({ 'parse-positional-numbers': false, 'greedy-arrays': false, 'dot-notation': false })
+    .command(snapshotCommand)
     .command(collectCommand)
     .command(anonymizeCommand)
     .example(EXAMPLES)

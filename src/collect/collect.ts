@@ -80,7 +80,6 @@ export async function collect(
   const named = [...includes, ...(namespace ? [kubeRef('Namespace', undefined, namespace)] : [])];
   const notices = [
     ...(signal.aborted ? [{ what: 'the rest of the collection', why: String(signal.reason) }] : []),
-    ...whyNoFlux(discovery, fetcher, selection.walk),
     ...absentAmong(named, fetcher),
   ];
   for (const gap of notices) builder.addGap(gap);
@@ -93,6 +92,6 @@ export async function collect(
   const [served, undiscovered] = [discovery.resources, [...discovery.failures.keys()]];
   return {
     snapshot: builder.finish({ at, cluster: target.name, kubernetesVersion, namespace, served, undiscovered }),
-    notices,
+    notices: [...notices, ...whyNoFlux(discovery, fetcher, selection.walk)],
   };
 }

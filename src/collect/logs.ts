@@ -3,6 +3,7 @@ import type { SnapshotBuilder } from '../bundle/builder.ts';
 import type { Client } from '../cluster/client.ts';
 import { asRequestError } from '../cluster/request-error.ts';
 import { controllerNameOf, isFluxObject } from '../flux/kinds.ts';
+import { count } from '../kube/count.ts';
 import { idOf, refOf } from '../kube/ref.ts';
 import { SECOND } from '../kube/time.ts';
 import { type LogRequest, planLogs } from './log-plan.ts';
@@ -23,6 +24,7 @@ const WORKLOAD: Limit = { lines: 100, characters: 2 ** 18 };
 /** How far back a controller's log is read when its tail says nothing of a failing object. */
 const DEEP_LINES = 100_000;
 const MOST_WORKLOAD_LOGS = 200;
+const NO_SUCH_LOG = /^previous terminated container .* not found|is waiting to start/;
 
 const nameOf = ({ namespace, pod, container, previous }: LogRequest) =>
   `${previous ? 'previous log' : 'log'} of Pod ${namespace}/${pod}, container ${container}`;
@@ -98,12 +100,12 @@ export class LogReader {
         if (!deeper.failure) lines = deeper.lines;
       }
     }
-    if (failure) this.builder.addGap({ what: nameOf(request), why: failure });
+    if (failure && !NO_SUCH_LOG.test(failure)) this.builder.addGap({ what: nameOf(request), why: failure });
     if (failure && lines.length === 0) return;
 
     const kept = trimLog(lines, limit, concerns);
     const choice = concerns ? 'errors and lines about failing objects first, then the newest' : 'the newest';
-    const cut = failure ?? (kept.length < lines.length ? `cut to ${kept.length} lines: ${choice}` : undefined);
+    const cut = failure ?? (kept.length < lines.length ? `cut to ${count(kept.length, 'line')}: ${choice}` : undefined);
     const { namespace, pod, container, previous, role } = request;
     const text = kept.length > 0 ? `${kept.join('\n')}\n` : '';
     this.builder.addLog({ namespace, pod, container, previous, role, text, cut });

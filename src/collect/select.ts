@@ -51,6 +51,9 @@ const isNamespaceFact = (object: KubeObject) => isKube(object, 'ResourceQuota', 
 /** Pruning a namespace destroys its volumes, whoever made them. */
 const isAtStake = (object: KubeObject) => isKube(object, 'Namespace', 'PersistentVolumeClaim', 'PersistentVolume');
 
+/** The network and storage plugins run as these. */
+const isNodeAgent = (object: KubeObject) => isKube(object, 'DaemonSet') && object.metadata.namespace === 'kube-system';
+
 const servesFlux = (object: KubeObject) =>
   isKube(object, 'Service', 'ServiceAccount', 'Lease') || object.kind === 'Ingress';
 
@@ -104,7 +107,7 @@ export function select(store: Store, options: { namespace?: string; includes: Re
   walk.follow(dns);
   const delivery = new Set(walk.followed);
 
-  walk.keepAlone(inScope(isAtStake));
+  walk.keepAlone(inScope((object) => isAtStake(object) || isNodeAgent(object)));
   const doomed = new Set<string | undefined>();
   for (const namespace of store.ofKind('Namespace')) {
     if (walk.kept.has(namespace) && isTerminating(namespace)) doomed.add(namespace.metadata.name);

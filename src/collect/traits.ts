@@ -29,7 +29,7 @@ export const isController = (object: KubeObject): boolean =>
   isKube(object, 'Deployment', 'StatefulSet', 'Pod') && componentOf(object) !== undefined;
 
 export const isClusterDns = (object: KubeObject): boolean =>
-  isKube(object, 'Deployment', 'DaemonSet', 'Service') &&
+  isKube(object, 'Deployment', 'DaemonSet', 'Service', 'ConfigMap') &&
   [object.metadata.name, object.metadata.labels?.['k8s-app'] ?? ''].some((name) => DNS_NAME.test(name));
 
 /** The Lease, or where the cluster shows it the Pod, of kube-controller-manager or kube-scheduler. */
