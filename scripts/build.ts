@@ -7,17 +7,18 @@ import { bundledPackages, formatNotices, NOTICES_FILE } from './bundled-packages
 import { compileTemplates } from './templates.ts';
 
 const DIST = 'dist';
-const ENTRY = 'main.js';
+const isEntry = (name: string) => name === 'main.js' || name === 'kubectl-complete.js';
 
 function replaceFile(name: string, contents: Uint8Array): void {
   const draft = join(DIST, `.${name}.${process.pid}`);
-  writeFileSync(draft, contents, { mode: name === ENTRY ? 0o755 : 0o644 });
+  writeFileSync(draft, contents, { mode: isEntry(name) ? 0o755 : 0o644 });
   renameSync(draft, join(DIST, name));
 }
 
 compileTemplates();
 const { outputFiles, metafile } = await build({
   ...bundleOptions,
+  entryPoints: ['src/cli/main.ts', 'src/cli/kubectl-complete.ts'],
   outdir: DIST,
   splitting: true,
   chunkNames: '[name]-[hash]',
@@ -27,8 +28,8 @@ const files = new Map(outputFiles.map(({ path, contents }) => [basename(path), c
 files.set(NOTICES_FILE, Buffer.from(formatNotices(bundledPackages(metafile))));
 
 mkdirSync(DIST, { recursive: true });
-const entryLast = [...files].sort(([a], [b]) => Number(a === ENTRY) - Number(b === ENTRY));
-for (const [name, contents] of entryLast) replaceFile(name, contents);
+const entriesLast = [...files].sort(([a], [b]) => Number(isEntry(a)) - Number(isEntry(b)));
+for (const [name, contents] of entriesLast) replaceFile(name, contents);
 
 // A running product may still load the chunks of an earlier build, so only installing and packing remove them.
 if (process.argv.includes('--clean')) {

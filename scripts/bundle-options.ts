@@ -2,7 +2,6 @@ import type { BuildOptions } from 'esbuild';
 
 /** How the product is bundled, for npm and for the standalone executables alike. */
 export const bundleOptions = {
-  entryPoints: ['src/cli/main.ts'],
   bundle: true,
   platform: 'node',
   format: 'esm',

@@ -15,8 +15,13 @@ for (const stream of [process.stdout, process.stderr]) {
 process.on('uncaughtException', fail);
 process.on('unhandledRejection', fail);
 
-try {
-  await createParser(calledName(calledPath(), process.env)).parseAsync(process.argv.slice(2));
-} catch (error) {
-  fail(error);
+async function main(args: string[]): Promise<void> {
+  if (args[0] === '__complete') {
+    const { complete } = await import('./complete.ts');
+    process.stdout.write(await complete(args.slice(1)));
+  } else {
+    await createParser(calledName(calledPath(), process.env)).parseAsync(args);
+  }
 }
+
+await main(process.argv.slice(2)).catch(fail);

@@ -1,8 +1,10 @@
 import yargs, { type Argv } from 'yargs';
 import manifest from '../../package.json' with { type: 'json' };
 import { UserError } from '../kube/user-error.ts';
+import { analyzeCommand } from './analyze.ts';
 import { anonymizeCommand } from './anonymize.ts';
 import { collectCommand } from './collect.ts';
+import { diffCommand } from './diff.ts';
 import { snapshotCommand } from './snapshot.ts';
 
 const EXAMPLES: [string, string][] = [
@@ -18,6 +20,8 @@ export function createParser(name: string): Argv {
     .parserConfiguration({ 'parse-positional-numbers': false, 'greedy-arrays': false, 'dot-notation': false })
     .command(snapshotCommand)
     .command(collectCommand)
+    .command(analyzeCommand)
+    .command(diffCommand)
     .command(anonymizeCommand)
     .example(EXAMPLES)
     .strict()

@@ -1,0 +1,6 @@
+#!/usr/bin/env node
+// kubectl asks a second executable for completions. It is a file of its own because a package manager's shim hides
+// the name that was called, and a Tab must never start a collection.
+import { complete } from './complete.ts';
+
+process.stdout.write(await complete(process.argv.slice(2)));
