@@ -1,0 +1,81 @@
+// Where a change has to be made so that Flux does not undo it.
+import { isFlux, isFluxObject } from '../../flux/kinds.ts';
+import type { FluxObject, Kustomization } from '../../flux/objects.ts';
+import { sourceOf } from '../../flux/references.ts';
+import { type KubeObject, textAt } from '../../kube/object.ts';
+import { labelOf } from '../../kube/ref.ts';
+import { formatDuration, MINUTE } from '../../kube/time.ts';
+import type { Cluster } from '../cluster.ts';
+import type { Step } from '../finding.ts';
+import { attemptOf } from '../model/attempt.ts';
+import { awaitsInput, failureOf, gaveUpWaiting, isSuspended } from '../model/failure.ts';
+import { applierOf } from '../model/management.ts';
+import { missedController } from '../model/outage.ts';
+import { act, kubectl } from './commands.ts';
+
+const MAX_APPLIERS = 5;
+const WORTH_WAITING = 10 * MINUTE;
+
+/** The repository and path that a Kustomization applies. */
+export function locationOf(cluster: Cluster, kustomization: Kustomization): string {
+  const source = sourceOf(kustomization);
+  const address = textAt(cluster.find(source), 'spec.url') ?? (source ? labelOf(source) : 'its source');
+  return `${address}, path \`${kustomization.spec?.path || './'}\``;
+}
+
+/** The object's appliers, nearest first, up to the first Kustomization. */
+function appliersOf(cluster: Cluster, object: KubeObject): FluxObject[] {
+  const appliers: FluxObject[] = [];
+  for (let next = applierOf(cluster, object); next && appliers.length < MAX_APPLIERS; next = applierOf(cluster, next)) {
+    if (appliers.includes(next)) break;
+    appliers.push(next);
+    if (isFlux(next, 'Kustomization')) break;
+  }
+  return appliers;
+}
+
+/** Why a commit would not reach the cluster through this Kustomization now. */
+function obstacleOf(cluster: Cluster, kustomization: Kustomization): string | undefined {
+  const source = cluster.findFlux(sourceOf(kustomization));
+  const [failure, attempt] = [failureOf(cluster, kustomization), attemptOf(kustomization)];
+  if (isSuspended(kustomization)) return 'it is suspended';
+  if (missedController(cluster, kustomization)) return 'its controller is not running';
+  if (source && (isSuspended(source) || failureOf(cluster, source) || missedController(cluster, source)))
+    return 'its source is not fetching';
+  if (attempt?.stage === 'wait' && attempt.timeout > WORTH_WAITING)
+    return `its health check can last ${formatDuration(attempt.timeout)}`;
+  if (failure && awaitsInput(failure)) return 'it is waiting itself';
+  return failure && !gaveUpWaiting(failure) ? 'it fails before it applies anything' : undefined;
+}
+
+/**
+ * The steps that make a change to an object last. `change` is a sentence without its full stop.
+ * `patch` is a command that makes the same change in the cluster.
+ */
+export function changeSteps(cluster: Cluster, object: KubeObject, change: string, patch?: string): Step[] {
+  const appliers = appliersOf(cluster, object);
+  const kustomization = appliers.find((applier) => isFlux(applier, 'Kustomization'));
+  const generator = appliers.findLast((applier) => applier !== kustomization);
+  const editable = generator ?? object;
+  const part =
+    generator && isFlux(generator, 'HelmRelease') && !isFluxObject(object) ? 'the values or the chart of ' : '';
+  const where = generator ? ` It comes from ${part}${labelOf(generator)}, so change it there.` : '';
+  const command = (!generator && patch) || kubectl('edit', editable);
+  if (!kustomization) return [act(`${change}.${where}`, command)];
+  const inGit = `${locationOf(cluster, kustomization)} (${labelOf(kustomization)})`;
+  const obstacle = obstacleOf(cluster, kustomization);
+  if (!obstacle) return [act(`${change}.${where} Commit that to ${inGit}: Flux would revert a \`kubectl\` edit.`)];
+  return [
+    act(
+      `${change}.${where} Do it in the cluster first: ${labelOf(kustomization)} cannot apply a commit now, since ${obstacle}.`,
+      command,
+    ),
+    act(`Commit the same change to ${inGit}, or Flux will revert it.`),
+  ];
+}
+
+/** The step that changes what an object applies: a Kustomization's files, or a release's values or chart. */
+export function contentSteps(cluster: Cluster, applier: FluxObject, change: string): Step[] {
+  if (!isFlux(applier, 'Kustomization')) return changeSteps(cluster, applier, change);
+  return [act(`${change}. The files are in ${locationOf(cluster, applier)}.`)];
+}

@@ -1,0 +1,39 @@
+import type { KubeObject } from '../../kube/object.ts';
+import { labelOf, type Ref } from '../../kube/ref.ts';
+
+export const count = (amount: number, noun: string, plural = `${noun}s`): string =>
+  `${amount} ${amount === 1 ? noun : plural}`;
+
+/** `a, b and c`, or `a, b, c and 9 more`. */
+export function list(items: string[], most = 4): string {
+  const shown = items.length > most ? [...items.slice(0, most - 1), `${items.length - most + 1} more`] : items;
+  return shown.length > 1 ? `${shown.slice(0, -1).join(', ')} and ${shown.at(-1)}` : (shown[0] ?? '');
+}
+
+export const listObjects = (objects: (Ref | KubeObject)[], most?: number): string => list(objects.map(labelOf), most);
+
+/** One line of at most `length` characters. The middle goes, since an error ends with its cause. */
+export function clip(text: string, length = 320): string {
+  const line = text.replace(/\s+/g, ' ').trim();
+  const head = Math.floor(length * 0.4);
+  return line.length > length ? `${line.slice(0, head)} … ${line.slice(head - length + 3)}` : line;
+}
+
+export const quote = (text: string, length?: number): string => `"${clip(text, length)}"`;
+
+/** Joins sentences, skipping those that do not apply. */
+export const sentences = (...parts: (string | false | undefined)[]): string => parts.filter(Boolean).join(' ');
+
+/** The items that apply. */
+export const present = <Item>(...items: (Item | false | undefined | '' | 0)[]): Item[] =>
+  items.filter((item): item is Item => Boolean(item));
+
+const WRAPPER =
+  /^(?:Reconciler error|Reconciliation failed after [^:]{1,80}|reconciliation failed|Helm \w+ failed(?: for release \S+ with chart \S+)?|failed to checkout and determine revision|health check failed after \S+|kustomize build failed|chart pull error|failed to fetch Helm repository index|failed to update source|Error creating|Internal error occurred|rpc error: code = \w+ desc =):? /i;
+
+/** An error without the layers that only say who passed it on. */
+export function innermost(error: string): string {
+  let text = error.trim();
+  for (let layers = 0; layers < 8 && WRAPPER.test(text); layers++) text = text.replace(WRAPPER, '');
+  return text.split('\n\nLast Helm logs:')[0] ?? text;
+}

@@ -1,0 +1,48 @@
+import { append } from '../../kube/collections.ts';
+import { keyOf, type Ref } from '../../kube/ref.ts';
+
+export interface Wait {
+  to: Ref;
+  /** Reads between the two objects: 'depends on', 'waits for'. */
+  via: string;
+  /** The object is touched by the other's trouble, but would not be Ready any sooner without it. */
+  passive?: boolean;
+}
+
+export interface Edge extends Wait {
+  from: Ref;
+}
+
+/** Who waits for whom right now. An object that waits for nothing, and holds up nothing, is not in it. */
+export class Graph {
+  readonly edges: Edge[];
+  readonly nodes = new Map<string, Ref>();
+  readonly #outgoing = new Map<string, Edge[]>();
+  readonly #incoming = new Map<string, Edge[]>();
+
+  constructor(edges: Edge[]) {
+    this.edges = edges;
+    for (const edge of edges) {
+      const [from, to] = [keyOf(edge.from), keyOf(edge.to)];
+      this.nodes.set(from, edge.from).set(to, edge.to);
+      append(this.#outgoing, from, edge);
+      append(this.#incoming, to, edge);
+    }
+  }
+
+  /** What keeps the object from being Ready. */
+  blockersOf(ref: Ref): Edge[] {
+    return (this.#outgoing.get(keyOf(ref)) ?? []).filter(({ passive }) => !passive);
+  }
+
+  waitersOf(ref: Ref): Edge[] {
+    return this.#incoming.get(keyOf(ref)) ?? [];
+  }
+
+  /** The keys of the objects, and of all that blocks them at any depth. */
+  below(refs: Ref[]): Set<string> {
+    const reached = new Map(refs.map((ref) => [keyOf(ref), ref]));
+    for (const ref of reached.values()) for (const { to } of this.blockersOf(ref)) reached.set(keyOf(to), to);
+    return new Set(reached.keys());
+  }
+}

@@ -1,0 +1,48 @@
+import { isFlux } from '../../flux/kinds.ts';
+import type { FluxObject } from '../../flux/objects.ts';
+import { conditionIf } from '../../kube/conditions.ts';
+import type { Condition } from '../../kube/object.ts';
+import { MINUTE, parseDuration, SECOND } from '../../kube/time.ts';
+
+/** A reconciliation that, by the object's status, is under way. */
+export interface Attempt {
+  /** `wait` is a health check or a Helm action: it holds a worker for up to the timeout. */
+  stage: 'wait' | 'apply' | 'other';
+  condition: Condition;
+  timeout: number;
+}
+
+const SHORTEST_TIMEOUT = 30 * SECOND;
+
+export const intervalOf = ({ spec }: FluxObject): number => parseDuration(spec?.interval) ?? 10 * MINUTE;
+
+export function timeoutOf(object: FluxObject): number {
+  const stated = parseDuration(object.spec?.timeout);
+  if (isFlux(object, 'Kustomization'))
+    return Math.max(stated ?? intervalOf(object) - SHORTEST_TIMEOUT, SHORTEST_TIMEOUT);
+  if (!isFlux(object, 'HelmRelease')) return stated ?? 5 * MINUTE;
+  const action = object.status?.lastAttemptedReleaseAction === 'install' ? object.spec?.install : object.spec?.upgrade;
+  return parseDuration(action?.timeout) ?? stated ?? 5 * MINUTE;
+}
+
+export const retryIntervalOf = (object: FluxObject): number =>
+  (isFlux(object, 'Kustomization') ? parseDuration(object.spec?.retryInterval) : undefined) ?? intervalOf(object);
+
+function stageOf(object: FluxObject, message: string): Attempt['stage'] {
+  if (/^running (?:health checks|'(?:install|upgrade|rollback|test|uninstall)')/i.test(message)) return 'wait';
+  if (message.startsWith('Detecting drift')) return 'apply';
+  // The operator, and helm-controller before Flux 2.2, name no stage. Their time goes into waiting.
+  const namesNoStage =
+    isFlux(object, 'FluxInstance', 'ResourceSet', 'HelmRelease') && /^reconciliation in progress/i.test(message);
+  return namesNoStage ? 'wait' : 'other';
+}
+
+export function attemptOf(object: FluxObject): Attempt | undefined {
+  const [reconciling, unknown] = [conditionIf(object, 'Reconciling', 'True'), conditionIf(object, 'Ready', 'Unknown')];
+  // With ProgressingWithRetry, the condition repeats the last stage of an attempt that has ended.
+  if (!unknown || reconciling?.reason === 'ProgressingWithRetry') return undefined;
+  const condition = reconciling ?? unknown;
+  const message = condition.message ?? '';
+  const timeout = parseDuration(message.match(/timeout of (\S+)$/)?.[1]) ?? timeoutOf(object);
+  return { stage: stageOf(object, message), condition, timeout };
+}

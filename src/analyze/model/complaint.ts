@@ -1,0 +1,40 @@
+import { isFluxObject } from '../../flux/kinds.ts';
+import { conditionsOf, isReady } from '../../kube/conditions.ts';
+import { isBuiltInGroup, isKube } from '../../kube/kinds.ts';
+import type { Condition, KubeObject } from '../../kube/object.ts';
+import { groupOf } from '../../kube/ref.ts';
+import type { Cluster } from '../cluster.ts';
+import { isWorkload } from './family.ts';
+import { healthOf } from './health.ts';
+import { troubleOf } from './trouble.ts';
+
+const GOOD = new Set(['Ready', 'Synced', 'Available', 'Healthy', 'Accepted', 'Programmed', 'Reconciled', 'Succeeded']);
+const BAD = new Set(['Stalled', 'Failed', 'Degraded', 'Error']);
+
+export const isCustom = (object: KubeObject): boolean =>
+  !isBuiltInGroup(groupOf(object.apiVersion)) && !isFluxObject(object);
+
+export const runsPods = (object: KubeObject): boolean => isWorkload(object) || isKube(object, 'Pod');
+
+/** The condition in which a custom resource says most about what is wrong with it. */
+export function complaintOf(object: KubeObject): Condition | undefined {
+  if (isReady(object) && !conditionsOf(object).some(({ type, status }) => type === 'Stalled' && status === 'True'))
+    return undefined;
+  const complaints = conditionsOf(object).filter(({ type, status }) =>
+    status === 'True' ? BAD.has(type) : GOOD.has(type),
+  );
+  return complaints.sort((a, b) => (b.message?.length ?? 0) - (a.message?.length ?? 0))[0];
+}
+
+/** Wider than Flux's health check, which passes a SealedSecret that cannot be decrypted. */
+export function isTroubled(cluster: Cluster, object: KubeObject): boolean {
+  if (healthOf(cluster, object).status !== 'Current') return true;
+  if (runsPods(object)) return troubleOf(cluster, object) !== undefined;
+  return isCustom(object) && complaintOf(object) !== undefined;
+}
+
+export const lacksAddress = (object: KubeObject): boolean =>
+  isKube(object, 'Service') &&
+  object.spec?.type === 'LoadBalancer' &&
+  !object.spec.externalIPs?.length &&
+  !object.status?.loadBalancer?.ingress?.length;
