@@ -18,9 +18,10 @@ const NO_FILES = ':4';
 
 function helpOf(command: string[]): string {
   let help = '';
-  createParser('$')
+  const args = [...command, '--help'];
+  createParser('$', args)
     .wrap(null)
-    .parseSync([...command, '--help'], {}, (_error, _argv, output) => {
+    .parseSync(args, {}, (_error, _argv, output) => {
       help = output;
     });
   return help;

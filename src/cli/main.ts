@@ -20,7 +20,7 @@ async function main(args: string[]): Promise<void> {
     const { complete } = await import('./complete.ts');
     process.stdout.write(await complete(args.slice(1)));
   } else {
-    await createParser(calledName(calledPath(), process.env)).parseAsync(args);
+    await createParser(calledName(calledPath(), process.env), args).parseAsync();
   }
 }
 

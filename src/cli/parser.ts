@@ -5,6 +5,7 @@ import { analyzeCommand } from './analyze.ts';
 import { anonymizeCommand } from './anonymize.ts';
 import { collectCommand } from './collect.ts';
 import { diffCommand } from './diff.ts';
+import { refuseLooseArguments } from './loose-arguments.ts';
 import { snapshotCommand } from './snapshot.ts';
 
 const EXAMPLES: [string, string][] = [
@@ -13,11 +14,16 @@ const EXAMPLES: [string, string][] = [
   ['$0 analyze BUNDLE.tar.gz', "On a colleague's bundle: the report, with no cluster"],
 ];
 
-export function createParser(name: string): Argv {
-  return yargs()
+/** yargs' types leave this method out. */
+type WithOptions = Argv & { getOptions(): { boolean: string[] } };
+
+export function createParser(name: string, args: string[]): Argv {
+  const parser = yargs(args) as WithOptions;
+  return parser
     .scriptName(name)
     .locale('en')
     .parserConfiguration({ 'parse-positional-numbers': false, 'greedy-arrays': false, 'dot-notation': false })
+    .middleware(({ _ }) => refuseLooseArguments(args, parser.getOptions().boolean, _[0] === 'analyze'), true)
     .command(snapshotCommand)
     .command(collectCommand)
     .command(analyzeCommand)
