@@ -3,7 +3,7 @@ import type { BuildOptions, Plugin } from 'esbuild';
 // Libraries look for `supports-color`, and node-fetch for `encoding`, at run time. A standalone executable would take
 // them from the current folder. node-fetch serves only the Kubernetes client's typed API, which is not used.
 const STUBS: Record<string, string> = {
-  'node-fetch': 'export default globalThis.fetch;',
+  'node-fetch': 'export default null; export const Headers = null;',
   'supports-color': '',
 };
 
