@@ -4,11 +4,11 @@ import { diff } from '../analyze/diff/diff.ts';
 import type { Diff, Report } from '../analyze/report.ts';
 import { readInputs } from '../bundle/read.ts';
 import type { Snapshot } from '../bundle/snapshot.ts';
-import { oneLine } from '../kube/printable.ts';
 import { UserError } from '../kube/user-error.ts';
 import { type Format, render } from '../report/render.ts';
 import { checkOutput, writeOutputs } from './output-files.ts';
 import type { OfflineArguments } from './report-options.ts';
+import { tell } from './tell.ts';
 import { PLAIN_FILE, terminalOf } from './terminal.ts';
 import { exitByVerdict } from './verdict-exit.ts';
 
@@ -38,7 +38,7 @@ export async function diffInputs(before: string, after: string, options: Offline
 
 async function read(inputs: string[], { at, redact }: OfflineArguments): Promise<Snapshot> {
   const { snapshot, warnings } = await readInputs(inputs, { at, patterns: redact });
-  for (const warning of warnings) process.stderr.write(`warning: ${oneLine(warning)}\n`);
+  for (const warning of warnings) tell(`warning: ${warning}`);
   return snapshot;
 }
 
@@ -65,6 +65,6 @@ function destinationOf(inputs: string[], options: OfflineArguments): (value: Rep
       overwrite: true,
       inputs,
     });
-    process.stderr.write(`✔ wrote ${oneLine(path)}\n`);
+    tell(`✔ wrote ${path}`);
   };
 }

@@ -1,5 +1,6 @@
 import type { Options } from 'yargs';
 import type { Format } from '../report/render.ts';
+import { last } from './last-value.ts';
 
 export interface ReportArguments {
   for?: string;
@@ -16,7 +17,6 @@ export interface OfflineArguments extends ReportArguments {
   redact?: string[];
 }
 
-const last = <Value extends string>(value: Value | Value[]) => (Array.isArray(value) ? value.at(-1) : value);
 const single = { type: 'string', requiresArg: true, coerce: last<string>, group: 'Report:' } as const;
 const repeated = { type: 'string', array: true, requiresArg: true, group: 'Report:' } as const;
 

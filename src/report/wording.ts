@@ -88,7 +88,7 @@ export function stateCounts(objects: ObjectSummary[]): { state: StateName; amoun
 
 export function censusOf({ details }: Report): string {
   const objects = details.objects.filter(({ flux }) => flux);
-  const parts = stateCounts(objects).map(({ state, amount }) => `${formatNumber(amount)} ${STATES[state].label}`);
+  const parts = stateCounts(objects).map(({ state, amount }) => `${formatNumber(amount)} ${state}`);
   return objects.length === 0 ? 'No Flux objects' : `${count(objects.length, 'Flux object')}: ${parts.join(', ')}`;
 }
 

@@ -62,7 +62,11 @@ function censusView({ details }: Report): object {
   const all = details.controllers.length;
   return {
     total: count(objects.length, 'Flux object'),
-    states: stateCounts(objects).map(({ state, amount }) => ({ ...STATES[state], amount: formatNumber(amount) })),
+    states: stateCounts(objects).map(({ state, amount }) => ({
+      ...STATES[state],
+      label: state,
+      amount: formatNumber(amount),
+    })),
     controllers: all > 0 ? `${running} of ${count(all, 'controller')} running` : 'no controller seen',
     controllerState: all > 0 && running === all ? STATES.ready : all > 0 ? STATES.failing : STATES.unknown,
   };
