@@ -76,7 +76,7 @@ export class LogReader {
       const body = await this.client.log(path, {
         container,
         previous: previous || undefined,
-        tailLines: depth + 1,
+        tailLines: Number.isFinite(depth) ? depth + 1 : undefined,
         sinceSeconds,
       });
       const lines = body.toString().split('\n');

@@ -61,9 +61,14 @@ export class Walk {
     }
   }
 
-  /** With `-n`, a healthy Flux object elsewhere is kept without all that it applies. */
+  /** With `-n`, a healthy dependency elsewhere is kept without all that it applies. */
   reachesBelow(object: KubeObject): boolean {
-    return this.inScope(object) || isTroubled(object, this.now);
+    const lineage = new Set([object]);
+    for (const member of lineage) {
+      if (this.inScope(member)) return true;
+      for (const manager of managersOf(member).flatMap((ref) => this.store.find(ref) ?? [])) lineage.add(manager);
+    }
+    return isTroubled(object, this.now);
   }
 
   private isInHand(object: KubeObject): boolean {
