@@ -26,10 +26,10 @@ function keepKinds(snapshot: Snapshot, names: Names): void {
 }
 
 function visit(snapshot: Snapshot, visitor: Visitor) {
-  const { files: _files, logs, at, origin, kubernetesVersion, masked, ...lists } = snapshot;
+  const { files: _files, logs, at, origin, kubernetesVersion, ...lists } = snapshot;
   return {
     ...visitValue(lists, visitor),
-    facts: { at, origin, kubernetesVersion, masked },
+    facts: { at, origin, kubernetesVersion },
     objects: objectsOf(snapshot).map((object) => visitObject(object, visitor)),
     logs: logs
       .filter(({ role }) => role === 'controller')

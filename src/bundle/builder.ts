@@ -7,9 +7,11 @@ import type { Coverage, Gap, ObjectFile, PodLog, Snapshot } from './snapshot.ts'
 type Indexed = Snapshot['index'][number];
 export type NewLog = Omit<PodLog, 'source'> & { source?: string };
 
-/** What is known of the snapshot as a whole. `masked` is the count of an earlier pass through the gate. */
+/** What is known of the snapshot as a whole. */
 export type Facts = Pick<Snapshot, 'at'> &
-  Partial<Omit<Snapshot, 'coverage' | 'files' | 'index' | 'absent' | 'logs' | 'gaps'>>;
+  Partial<Omit<Snapshot, 'coverage' | 'files' | 'index' | 'absent' | 'logs' | 'gaps' | 'masked'>>;
+
+const NAME_FIELDS = new Set(['group', 'kind', 'plural', 'namespace', 'name']);
 
 /** Requests finish in any order, but the same cluster should give the same bundle. */
 const sortedBy = <Item>(items: Iterable<Item>, key: (item: Item) => string): Item[] =>
@@ -92,7 +94,7 @@ export class SnapshotBuilder {
     return sortedBy(logs, logPath);
   }
 
-  finish({ cluster, namespace, served = [], undiscovered = [], masked = 0, ...facts }: Facts): Snapshot {
+  finish({ cluster, namespace, served = [], undiscovered = [], ...facts }: Facts): Snapshot {
     const scrub = this.#gate.scrubber();
     const scrubNames = <Item extends object>(item: Item): Item => {
       const names = Object.entries(item).filter(([key, value]) => NAME_FIELDS.has(key) && typeof value === 'string');
@@ -118,9 +120,7 @@ export class SnapshotBuilder {
       absent: notKept(this.#absent),
       logs: this.#scrubbedLogs(scrub),
       gaps: sortedBy(gaps, ({ what, why }) => `${what} ${why}`),
-      masked: masked + this.#gate.masked,
+      masked: scrub.masked(),
     };
   }
 }
-
-const NAME_FIELDS = new Set(['group', 'kind', 'plural', 'namespace', 'name']);

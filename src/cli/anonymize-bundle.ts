@@ -4,14 +4,12 @@ import { bundleName, bundleStem } from '../bundle/layout.ts';
 import { readInputs } from '../bundle/read.ts';
 import type { Snapshot } from '../bundle/snapshot.ts';
 import { packBundle } from '../bundle/write.ts';
-import { oneLine } from '../kube/printable.ts';
 import { UserError } from '../kube/user-error.ts';
 import type { AnonymizeArguments } from './anonymize.ts';
 import { checkOutput, freeStem, writeOutputs } from './output-files.ts';
+import { tell } from './tell.ts';
 
 const NAMES = '.names.json';
-
-const tell = (line: string) => process.stderr.write(`${oneLine(line)}\n`);
 
 /**
  * Writes the anonymized bundle, and beside it the map back. An earlier map is never replaced: `-o` did not name it.

@@ -1,4 +1,5 @@
 import type { CommandModule } from 'yargs';
+import { last } from './last-value.ts';
 import { offlineOptions } from './report-options.ts';
 
 export interface AnonymizeArguments {
@@ -8,7 +9,6 @@ export interface AnonymizeArguments {
   redact?: string[];
 }
 
-const lastOf = (value: string | string[]): string => [value].flat().at(-1) ?? '';
 const { output, at, redact } = offlineOptions;
 
 export const anonymizeCommand: CommandModule<object, AnonymizeArguments> = {
@@ -28,7 +28,7 @@ export const anonymizeCommand: CommandModule<object, AnonymizeArguments> = {
           ...output,
           group: undefined,
           demandOption: true,
-          coerce: lastOf,
+          coerce: last<string>,
           describe: 'Write the copy to this file',
         },
         at: { ...at, group: undefined },

@@ -36,7 +36,6 @@ export function maskAddress(address: string, secrets: Secrets): string {
   if (host === undefined || (scheme === '' && !/[.:]/.test(host))) return secrets.hide(address, 'credential');
   secrets.study(`https://${address.slice(scheme.length)}`, 'neutral');
   const path = rest.length > 1 ? `/${secrets.hide(rest.slice(1), 'none')}` : rest;
-  if (userinfo !== undefined && userinfo !== MASKED) secrets.count++;
   return `${scheme}${userinfo === undefined ? '' : `${MASKED}@`}${host}${path}`;
 }
 

@@ -1,5 +1,6 @@
 import { MASKED } from '../kube/masked.ts';
 import type { KubeObject } from '../kube/object.ts';
+import { TIME } from './keep-list.ts';
 import { scrubLog } from './logs.ts';
 import { memoize } from './memo.ts';
 import { objectMasker } from './objects.ts';
@@ -13,22 +14,11 @@ const CUT = ' [cut]';
 /** Fields that say which object is meant. Only `--redact` changes them. */
 const IDENTITY = new Set(['apiVersion', 'kind', 'name', 'namespace', 'uid', 'id', 'paths']);
 const LANDMARK =
-  /^(?:apiVersion|kind|name|namespace|uid|id|image|tag|chart|reason|pullSecret)$|Name$|[rR]evision$|[dD]igest$|[vV]ersion$/;
+  /^(?:apiVersion|kind|name|namespace|id|image|tag|chart|reason|pullSecret)$|Name$|[rR]evision$|[dD]igest$|[vV]ersion$/;
 /** Not even `--redact` may rename these, or the result would hold no objects. */
-const SKELETON = new Set([
-  'apiVersion',
-  'kind',
-  'metadata',
-  'name',
-  'namespace',
-  'spec',
-  'status',
-  'conditions',
-  'type',
-]);
+const SKELETON = new Set('apiVersion kind metadata name namespace spec status conditions type'.split(' '));
 
 const isLandmark = memoize((key) => LANDMARK.test(key));
-const markersIn = (text: string): number => text.split(MASKED).length - 1;
 
 /** Cuts between words, so that no pattern is left with half a secret. */
 function shorten(text: string): string {
@@ -44,6 +34,8 @@ export interface Scrub {
   text(text: string): string;
   /** For a name, to which only `--redact` applies. */
   name(name: string): string;
+  /** How many markers stand in the objects and logs that were scrubbed. */
+  masked(): number;
 }
 
 /**
@@ -59,12 +51,8 @@ export class Gate {
     this.#maskUserPatterns = userMasker(patterns);
   }
 
-  get masked(): number {
-    return this.#secrets.count;
-  }
-
   readonly #studyText = (text: string): string => {
-    this.#secrets.withoutPatterns(shorten(text));
+    this.#secrets.studyText(shorten(text));
     return text;
   };
 
@@ -104,24 +92,28 @@ export class Gate {
   scrubber(): Scrub {
     const secrets = this.#secrets;
     const maskKnown = secrets.known.masker();
-    const counted = (mask: (text: string) => string) => (original: string) => {
-      const result = mask(original);
-      if (result !== original) secrets.count += Math.max(1, markersIn(result) - markersIn(original));
+    const name = this.#maskUserPatterns;
+    // The user's patterns come first: they were written for the text as it is in the cluster.
+    const mask = (raw: string) => secrets.withoutPatterns(maskKnown(name(shorten(raw))));
+    const maskOften = memoize(mask);
+    const text = (raw: string) => (TIME.test(raw) ? raw : maskOften(raw));
+    const maskKey = memoize((key) => (SKELETON.has(key) ? key : mask(key)));
+
+    let markers = 0;
+    const counted = (result: string) => {
+      if (result.includes(MASKED)) markers += result.split(MASKED).length - 1;
       return result;
     };
-    const name = counted(this.#maskUserPatterns);
-    // The user's patterns come first: they were written for the text as it is in the cluster.
-    const text = counted(memoize((raw) => secrets.withoutPatterns(maskKnown(this.#maskUserPatterns(shorten(raw))))));
     const rewriter: Rewriter = {
-      key: (key) => (SKELETON.has(key) ? key : text(key)),
-      value: (value, key) => (IDENTITY.has(key) ? name(value) : text(value)),
+      key: (key) => counted(maskKey(key)),
+      value: (value, key) => counted(IDENTITY.has(key) ? name(value) : text(value)),
     };
-    const hide = counted((value) => value && MASKED);
     return {
       name,
       text,
       object: (object) => rewriteStrings(object, rewriter),
-      log: (log) => scrubLog(log, { text, hide }),
+      log: (log) => counted(scrubLog(log, { text, hide: (value) => value && MASKED })),
+      masked: () => markers,
     };
   }
 }

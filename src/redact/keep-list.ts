@@ -127,6 +127,7 @@ export const KEPT_ANNOTATION = anyOf([
   /deprecated\.daemonset\.template\.generation|kubectl\.kubernetes\.io\/(?:restartedAt|default-container)/,
   /kubernetes\.io\/(?:config\.(?:mirror|source)|ingress\.class)/,
   /org\.opencontainers\.image\.(?:created|revision|source|version)/,
+  /controller-gen\.kubebuilder\.io\/version|prometheus\.io\/(?:port|scrape)/,
   /.*suspend-reason/,
 ]);
 
@@ -150,6 +151,7 @@ export const KEPT_VARIABLE = /^(?:no_proxy|RUNTIME_NAMESPACE|GOMAXPROCS|GOMEMLIM
 
 /** In the status of any other kind: one-word states, and the times and messages beside them. */
 export const STATE_FIELD = /(?:phase|state|status|health|reason|result|ready)$/i;
+export const TIME = /^\d{4}-\d\d-\d\dT[\d:.]{8,18}(?:Z|[+-]\d\d:\d\d)$/;
 export const MESSAGE_FIELD = /^(?:message|(?:error|failure)Message)$/;
 
 /** In the spec of any other kind: the names of the objects that it refers to. */

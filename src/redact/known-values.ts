@@ -22,8 +22,8 @@ function spellingsOf(value: string): string[] {
 export class KnownValues {
   /** True where a value is both under a credential's key and random. */
   readonly #isCertain = new Map<string, boolean>();
-  readonly #names = new Set<string>();
-  readonly #landmarks = new Set<string>();
+  readonly #names: string[] = [];
+  readonly #landmarks: string[] = [];
 
   learn(value: string, sensitivity: Sensitivity): void {
     if (value.length < SHORTEST_VALUE || value.length > LONGEST_VALUE || value.includes(MASKED)) return;
@@ -40,19 +40,20 @@ export class KnownValues {
 
   /** No part of an object's name is ever masked. */
   spareName(name: string): void {
-    if (name.length >= SHORTEST_VALUE) this.#names.add(name);
+    if (name.length >= SHORTEST_VALUE) this.#names.push(name);
   }
 
   /** A revision, image or reference: a Helm value that repeats it is no secret, unless it certainly is one. */
   spareLandmark(text: string): void {
-    if (text.length >= SHORTEST_VALUE) this.#landmarks.add(text);
+    if (text.length >= SHORTEST_VALUE) this.#landmarks.push(text);
   }
 
   #secrets(): string[] {
     const finder = new ValueFinder(new Set([...this.#isCertain.keys()].flatMap(piecesOf)));
-    const foundIn = (texts: Set<string>) => {
+    const foundIn = (texts: string[]) => {
       const found = new Set<string>();
-      for (const text of texts) finder.find(text, (piece) => found.add(piece));
+      const add = (piece: string) => found.add(piece);
+      for (const text of texts) finder.find(text, add);
       return (value: string) => piecesOf(value).every((piece) => found.has(piece));
     };
     const isName = foundIn(this.#names);

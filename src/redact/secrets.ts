@@ -12,7 +12,6 @@ const LONGEST_STUDIED = 65_536;
 
 /** What one snapshot has masked so far. */
 export class Secrets {
-  count = 0;
   readonly known = new KnownValues();
 
   /** The text without what the patterns find in it. */
@@ -32,13 +31,17 @@ export class Secrets {
   study(value: string, sensitivity: Sensitivity): void {
     if (value.length < SHORTEST_VALUE) return;
     this.#learn(value, sensitivity);
-    this.withoutPatterns(value.slice(0, LONGEST_STUDIED));
+    this.studyText(value.slice(0, LONGEST_STUDIED));
+  }
+
+  /** Learns what the patterns find by its context. A token that its shape gives away is found by that shape again. */
+  studyText(text: string): void {
+    if (/[\s@="]|:\/\//.test(text)) this.withoutPatterns(text);
   }
 
   hide(value: string, sensitivity: Sensitivity): string {
     if (value === '' || value === MASKED) return value;
     this.study(value, sensitivity);
-    this.count++;
     return MASKED;
   }
 
@@ -52,7 +55,7 @@ export class Secrets {
       if (typeof value === 'string') return keeps?.(parent, key, value) ? value : this.hide(value, sensitivity);
       if (typeof value === 'number') return isCredential(sensitivity) ? this.hide(`${value}`, sensitivity) : value;
       if (typeof value !== 'object' || value === null) return value;
-      if (depth > DEEPEST) return this.hide('…', 'none');
+      if (depth > DEEPEST) return MASKED;
       if (!isRecord(value)) return (value as unknown[]).map((item) => copy(item, sensitivity, parent, key, depth + 1));
       const result: Record<string, unknown> = {};
       for (const name in value) {

@@ -9,6 +9,7 @@ import {
   KEPT_ANNOTATION,
   MESSAGE_FIELD,
   STATE_FIELD,
+  TIME,
   type Treatment,
 } from './keep-list.ts';
 import { memoize } from './memo.ts';
@@ -17,7 +18,6 @@ import { labelsShape } from './shapes.ts';
 
 const OBJECT_NAME = /^[A-Za-z\d][A-Za-z\d./-]{0,252}$/;
 const STATE = /^[A-Za-z][a-z]*(?:[ _-]?[A-Za-z][a-z]+){0,4}$|^[A-Z]{2,12}(?:_[A-Z]{2,12}){0,3}$/;
-const TIME = /^\d{4}-\d\d-\d\dT[\d:.]{8,18}(?:Z|[+-]\d\d:\d\d)$/;
 
 // In a kind that is kept, `pullSecret` and `secretKeyRef.key` name things; only a label or a later field holds one.
 const holdsCredential = memoize((key) => isCredential(sensitivityOf(key)) && !/(?<!client.?)secret$/i.test(key));
@@ -47,7 +47,7 @@ function discard(data: unknown, secrets: Secrets): undefined {
   if (!isRecord(data)) return undefined;
   for (const [key, value] of Object.entries(data)) {
     if (typeof value !== 'string') continue;
-    secrets.hide(value, sensitivityOf(key));
+    secrets.study(value, sensitivityOf(key));
     const decoded = /^[A-Za-z\d+/]+={0,2}$/.test(value) ? Buffer.from(value, 'base64').toString() : '';
     if (!decoded.includes('\uFFFD')) secrets.study(decoded, sensitivityOf(key));
   }
@@ -56,10 +56,8 @@ function discard(data: unknown, secrets: Secrets): undefined {
 
 /** The copy in an annotation may be the only place that shows a Secret's values, and so what to look for in logs. */
 function discardCopy(json: string, secrets: Secrets): void {
-  const { count } = secrets;
   const copy = json.includes('ata"') ? parsed(json) : undefined;
   if (isRecord(copy)) for (const data of [copy.data, copy.stringData]) discard(data, secrets);
-  secrets.count = count + 1;
 }
 
 export function maskAnnotations(annotations: unknown, secrets: Secrets): Labels | undefined {

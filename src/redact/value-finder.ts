@@ -1,6 +1,6 @@
 export const SHORTEST_VALUE = 8;
 const LONGEST_PIECE = 64;
-const TABLE_BITS = 22;
+const TABLE_BITS = 20;
 
 // Four bits a character, so that the hash depends on the last eight characters only.
 const roll = (hash: number, code: number): number => (hash << 4) ^ (code & 15);

@@ -5,7 +5,8 @@ import { bracketedFrom, endOfMatch, hideAfter, quotedAt, type Scrubber, type Spa
 const KEY_AND_SEPARATOR = /(?<![\w.-])([\w.-]{2,80})(\\{0,7}["']|\])?[ \t]{0,3}(=>|:=|=(?!=)|:(?!\/\/))([ \t]{0,40})/g;
 const FLAG = /(?<!\S)--([a-z][\w-]{1,60}) {1,4}(?!-)/g;
 const SCHEME = /(?:Bearer|Basic|Token|Digest|Negotiate|ApiKey|SSWS|GenieKey|Splunk) +(?=\S)/iy;
-const BARE_VALUE = /(?:[^\s"'`\\]|["'`\\](?=[\w!#$%&*+@^~])){1,4096}/y;
+const LONGEST_BARE = 200;
+const BARE_VALUE = /(?:(?![,;&][\w.-]{1,40}[=:])[^\s"'`\\]|["'`\\](?=[\w!#$%&*+@^~])(?<!\\(?=[nrt]))){1,200}/y;
 const WORD = /^[A-Za-z][a-z]{0,15}$|^\d{1,3}$|^(?:[A-Z][a-z]+){2,5}$|^[A-Z]{2,5}$/;
 /** How the next link of a Go error chain starts, after `failed to read password: `. */
 const ERROR_OPENER =
@@ -22,11 +23,13 @@ export function isSecretValue(key: string, sensitivity: Sensitivity, value: stri
 
 /** A bare value, without the punctuation of the text around it. */
 function bareAt(text: string, start: number): { start: number; end: number } {
-  const run = text.slice(start, endOfMatch(BARE_VALUE, text, start));
-  let length = run.startsWith(MASKED) && /^[,;&]/.test(run.slice(MASKED.length)) ? MASKED.length : run.length;
-  length = Math.min(length, run.search(/[,;&][\w.-]{1,40}[=:]|$/));
-  while (length > 0 && ',;:.)]}'.includes(run.charAt(length - 1))) length--;
-  return { start, end: start + length };
+  if (text.startsWith(MASKED, start) && !/[^\s"'`\\,;:.&)\]}]/.test(text.charAt(start + MASKED.length))) {
+    return { start, end: start + MASKED.length };
+  }
+  let end = endOfMatch(BARE_VALUE, text, start);
+  if (end - start === LONGEST_BARE) return { start, end: endOfMatch(/[^\s"']*/y, text, end) };
+  while (end > start && ',;:.)]}'.includes(text.charAt(end - 1))) end--;
+  return { start, end };
 }
 
 /** The lines indented under a YAML key whose value is `|` or `>`. */
@@ -56,21 +59,26 @@ function valueOfKey(text: string, from: number, match: RegExpExecArray): Span | 
   const [, key = '', closingQuote, separator, gap] = match;
   const sensitivity = sensitivityOf(key);
   if (sensitivity === 'none' || sensitivity === 'neutral') return undefined;
-  const isLoose = separator === ':' && !closingQuote;
+  const quoted = quotedAt(text, from);
+  const isLoose = separator === ':' && !(closingQuote && (quoted || gap === ''));
   // The end of a path, an image or a user name: `Secret/shop/db-password: `, `system:serviceaccount:ns:api-token:`.
   if (isLoose && /[/:]/.test(text.charAt(match.index - 1))) return undefined;
 
   const enclosed = /^(?:\[(?!\])|\{(?!\}))/.test(text.slice(from, from + 2)) && isCredential(sensitivity);
   if (enclosed) return /^secret$/i.test(key) ? undefined : { ...bracketedFrom(text, from + 1), sensitivity };
-  const delimited = quotedAt(text, from) ?? blockAt(text, from);
+  const delimited = quoted ?? (isCredential(sensitivity) ? blockAt(text, from) : undefined);
   const start = endOfMatch(SCHEME, text, from);
   const isCookie = /cookie$/i.test(key);
   const span = delimited ?? (isCookie ? { start, end: endOfMatch(/[^"\r\n]*/y, text, start) } : bareAt(text, start));
   const value = text.slice(span.start, span.end);
+  // Skipping so long a value would mean reading it again for each key inside it.
+  if (!delimited && value.length >= LONGEST_BARE) return { ...span, sensitivity };
   if (!isSecretValue(key, sensitivity, value) || /^["']? not found/.test(text.slice(span.end, span.end + 12))) {
     return undefined;
   }
   if (isLoose && !delimited) {
+    // `secret "db-password": object was modified`
+    if (closingQuote && WORD.test(value)) return undefined;
     const isPortOrTag = gap === '' && /^v?\d{1,5}(?:[./@-]|$)|^latest$/.test(value);
     if (isPortOrTag || (gap !== '' && isProse(text, match.index, value, span.end, sensitivity))) return undefined;
   }
@@ -89,10 +97,11 @@ function valueInSentence(text: string, from: number, [, word = '']: RegExpExecAr
   const quoted = quotedAt(text, from);
   const span = quoted ?? bareAt(text, from);
   const value = text.slice(span.start, span.end);
-  const isScheme = /^bearer/i.test(word) && value.length >= 8 && !WORD.test(value) && !value.includes('=\\"');
+  const isScheme = /^bearer/i.test(word) && value.length >= 8 && !WORD.test(value);
   const isPassword = /^pass/i.test(word) && (quoted !== undefined || (value.length >= 6 && /\d/.test(value)));
-  const isSecret = isScheme || isPassword || (looksRandom(value) && !OBJECT_PATH.test(value));
-  return isSecret && !/^\w+=$/.test(value.slice(0, 7)) ? { ...span, sensitivity: 'credential' } : undefined;
+  const isSecret =
+    value.length >= LONGEST_BARE || isScheme || isPassword || (looksRandom(value) && !OBJECT_PATH.test(value));
+  return isSecret && !/^(?:realm|error)=/.test(value) ? { ...span, sensitivity: 'credential' } : undefined;
 }
 
 /** Secrets that the words before them give away. */

@@ -10,12 +10,16 @@ const scalar: Extent = (text, start) => quotedAt(text, start) ?? upTo(/-?\d[\d.e
 
 /** Errors that repeat their input: the words that lead up to it, and how far it goes. */
 const QUOTATIONS: [lead: RegExp, extent: Extent][] = [
-  // Kustomize prints whole resources and patches.
-  [/kind and name from: |unable to parse SM or JSON patch from |trouble configuring builtin \w+ with config: /g, rest],
-  [
-    / in object \{|(?:invalid|unsupported) map key[^\n[{]{0,80}(?:\{\}){0,2}[[{]|\bmap\[\w+(?: \{\})?\]interface \{\}\{/g,
-    bracketedFrom,
-  ],
+  // Kustomize prints whole resources, patches and the literals of a generator.
+  [/kind and name from: |builtin \w+ with config: |one of patch and path in\n|set at the same time\n/g, rest],
+  [/(?:JSON patch(?: from|:)?|target for patch|`patches\.target` field:) (?=\[|- |\w+: )|, (?:JsonOp|Patch)=/g, rest],
+  [/ in object (?:\{|map\[)|\]interface \{\}\{|literal sources \[|invalid utf8 bytes : \[/g, bracketedFrom],
+  [/invalid literal source /g, upTo(/(?:(?!, expected key=value)[\s\S])*/y)],
+  [/no resource matches strategic merge patch (?="[^"]{0,200}\\n)|invalid map key: value=/g, quotedAt],
+  // SOPS prints a value that was added to an encrypted file in plain text.
+  [/Input string (?!was not|is not)/g, upTo(/(?:(?! does not match sops)[\s\S])*/y)],
+  [/invalid dotenv input line: /g, upTo(/.*/y)],
+  [/unexpected data at end of array index: /g, quotedAt],
   // Parsers print what they could not read.
   [
     /cannot unmarshal !!\w+ (?=`)|cannot decode !!\w+ (?=`)|unknown anchor (?=')|\bkey (?:map )?(?=\\*"[^\n]{0,400}?" has no value)/g,

@@ -10,10 +10,11 @@ const ALL = [...QUOTED_INPUT_SCRUBBERS, ...URL_SCRUBBERS, ...TOKEN_SCRUBBERS, ..
 
 /** Masks what the built-in patterns find, and tells `found` what that was. */
 export function scrubText(text: string, found?: (value: string, sensitivity: Sensitivity) => void): string {
+  if (text.length < 5) return text;
   const hide: Hide = (value, sensitivity) => {
     found?.(value, sensitivity);
     return MASKED;
   };
-  const scrubbers = /[\s:=]/.test(text) ? ALL : TOKEN_SCRUBBERS;
+  const scrubbers = /[\s:=<]/.test(text) ? ALL : TOKEN_SCRUBBERS;
   return scrubbers.reduce((scrubbed, scrubber) => scrubber(scrubbed, hide), text);
 }

@@ -27,8 +27,10 @@ function hideUserinfo(userinfo: string, hide: Hide): string {
 function userinfoEnd(url: string): number {
   const authority = url.slice(0, url.search(/[/?#]|$/));
   const hasPassword = /^[^:[\]]*:(?!\d*(?:[',;:.)\]]|$))/.test(authority);
-  if (authority.includes('@') || !hasPassword) return authority.lastIndexOf('@');
-  return url.search(/@(?!sha\d+:)/);
+  const at = authority.lastIndexOf('@');
+  if (!hasPassword || (at >= 0 && /[.:]/.test(authority.slice(at)))) return at;
+  const later = url.slice(authority.length).search(/@(?!sha\d+:)/);
+  return later < 0 ? at : authority.length + later;
 }
 
 function hideQuery(query: string, hide: Hide): string {

@@ -20,5 +20,5 @@ export function userMasker(sources: string[]): (text: string) => string {
       .split(MASKED)
       .map((part) => part.replace(pattern, (match) => match && MASKED))
       .join(MASKED);
-  return (text) => patterns.reduce(maskWith, text);
+  return patterns.length === 0 ? (text) => text : (text) => patterns.reduce(maskWith, text);
 }
