@@ -51,7 +51,7 @@ function jsonTail(line: string): { before: string; value: unknown } | undefined 
   }
 }
 
-const LINES_AT_ONCE = 500;
+const LONGEST_RUN = 32_768;
 
 /** Rewrites a log: JSON lines as values, so that they stay JSON, and other lines in runs, since a key spans several. */
 export function rewriteLog(
@@ -61,9 +61,11 @@ export function rewriteLog(
 ) {
   const output: string[] = [];
   let plain: string[] = [];
+  let length = 0;
   const flush = () => {
     if (plain.length > 0) output.push(rewriteText(plain.join('\n')));
     plain = [];
+    length = 0;
   };
   for (const line of log.split(/\r?\n/)) {
     const tail = jsonTail(line);
@@ -72,8 +74,9 @@ export function rewriteLog(
       flush();
       output.push(rewriteText(tail.before) + JSON.stringify(rewriteJson(tail.value)));
     } else {
-      if (plain.length >= LINES_AT_ONCE && line.includes(' ')) flush();
+      if (length + line.length > LONGEST_RUN) flush();
       plain.push(line);
+      length += line.length + 1;
     }
   }
   flush();

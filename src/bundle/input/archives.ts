@@ -17,6 +17,7 @@ export interface Unpacked {
 
 const startsWith = (data: Buffer, magic: string, at = 0) => data.toString('latin1', at, at + magic.length) === magic;
 const BLOCK = 512;
+const ZIP_STEP = 16_384;
 
 /** Resolves to whether the stream was whole. */
 function inflate(data: Buffer, take: (chunk: Buffer) => void): Promise<boolean> {
@@ -81,30 +82,36 @@ function untar({ path, data }: Entry, budget: Budget): Promise<Unpacked> {
 
 const asBuffer = (bytes: Uint8Array): Buffer => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
 
-/** Reads from the front, for a zip that has lost the directory at its end. */
-function salvageZip({ path, data }: Entry, budget: Budget): Unpacked {
-  const files: { path: string; chunks: Uint8Array[] }[] = [];
-  let refusal: unknown;
+/** Reads from the front, for a zip that has lost the directory at its end. `open` returns where a file's bytes go. */
+function streamZip(data: Buffer, open: (name: string) => (chunk: Uint8Array) => void): void {
   const reader = new Unzip((file) => {
-    const chunks: Uint8Array[] = [];
-    files.push({ path: file.name, chunks });
-    budget.spend(path, 'entries', 1);
+    const take = open(file.name);
     file.ondata = (error, chunk) => {
-      if (error instanceof UserError) refusal = error;
-      if (error) return;
-      budget.spend(path, 'unpackedBytes', chunk.length);
-      chunks.push(chunk);
+      if (error) throw error;
+      take(chunk);
     };
     file.start();
   });
   reader.register(UnzipInflate);
   try {
-    for (let at = 0; at < data.length && !refusal; at += 16_384) reader.push(data.subarray(at, at + 16_384));
+    for (let at = 0; at < data.length; at += ZIP_STEP) reader.push(data.subarray(at, at + ZIP_STEP));
   } catch (error) {
     if (error instanceof UserError) throw error;
   }
-  if (refusal) throw refusal;
-  return { entries: files.map((file) => ({ path: file.path, data: Buffer.concat(file.chunks) })), cut: true };
+}
+
+function salvageZip({ path, data }: Entry, budget: Budget): Unpacked {
+  streamZip(data, () => {
+    budget.spend(path, 'entries', 1);
+    return ({ length }) => budget.spend(path, 'unpackedBytes', length);
+  });
+  const files = new Map<string, Uint8Array[]>();
+  streamZip(data, (name) => {
+    const chunks: Uint8Array[] = [];
+    files.set(name, chunks);
+    return (chunk) => chunks.push(chunk);
+  });
+  return { entries: [...files].map(([name, chunks]) => ({ path: name, data: Buffer.concat(chunks) })), cut: true };
 }
 
 function unzip(archive: Entry, budget: Budget): Unpacked {

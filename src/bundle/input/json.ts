@@ -38,6 +38,7 @@ function measure(text: string, start: number, name: string, budget: Budget): { e
     else if (code === COMMA) values++;
     else if (code === OPEN_RECORD || code === OPEN_LIST) {
       values++;
+      if (depth === 0 || depth === itemDepth) budget.spend(name, 'objects', 1);
       checkLimit(name, 'nesting', ++depth);
       if (depth === itemDepth) inList = code === OPEN_LIST;
     } else if ((code === CLOSE_RECORD || code === CLOSE_LIST) && --depth === itemDepth && inList) lastItemEnd = at + 1;

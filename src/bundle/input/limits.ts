@@ -9,7 +9,8 @@ export const LIMITS = {
   entries: 200_000,
   archiveDepth: 4,
   nesting: 150,
-  values: 60_000_000,
+  objects: 1_000_000,
+  values: 40_000_000,
   lineLength: 16 * MIB,
 };
 
@@ -21,6 +22,7 @@ const EXCESS: Record<Limit, string> = {
   entries: `holds more than ${LIMITS.entries} files`,
   archiveDepth: `holds archives more than ${LIMITS.archiveDepth} deep`,
   nesting: `is nested more than ${LIMITS.nesting} levels deep`,
+  objects: `holds more than ${LIMITS.objects / 1e6} million objects`,
   values: `holds more than ${LIMITS.values / 1e6} million values, or aliases that expand without bound`,
   lineLength: `has a log line of more than ${LIMITS.lineLength / MIB} MiB`,
 };
@@ -38,9 +40,9 @@ export function checkLimit(name: string, limit: Limit, amount: number): void {
 
 /** What all the inputs of one run have used together. */
 export class Budget {
-  readonly #used = { unpackedBytes: 0, entries: 0, values: 0 };
+  readonly #used = { unpackedBytes: 0, entries: 0, objects: 0, values: 0 };
 
-  spend(name: string, limit: 'unpackedBytes' | 'entries' | 'values', amount: number): void {
+  spend(name: string, limit: 'unpackedBytes' | 'entries' | 'objects' | 'values', amount: number): void {
     this.#used[limit] += amount;
     checkLimit(name, limit, this.#used[limit]);
   }

@@ -8,19 +8,22 @@ const merge = new Type('tag:yaml.org,2002:merge', { kind: 'scalar', resolve: (te
 const SCHEMA = CORE_SCHEMA.extend({ implicit: [merge] });
 const MOST_GROWTH = 20;
 
+/** The parser cannot be stopped half way, so its work is estimated: a value needs a line, a bracket or a comma. */
+function spendBeforeParsing(text: string, name: string, budget: Budget): void {
+  for (const start = /^(?:- |---)/gm; start.test(text); ) budget.spend(name, 'objects', 1);
+  for (const mark = /[\n,[{]|- /g; mark.test(text); ) budget.spend(name, 'values', 1);
+}
+
 /** Aliases let a small text stand for a huge or endless value. */
-function checkExpansion(root: unknown, textLength: number, name: string, budget: Budget): void {
-  let values = 0;
+function checkExpansion(root: unknown, textLength: number, name: string): void {
   let size = 0;
   const visit = (value: unknown, depth: number): void => {
-    values++;
     size += typeof value === 'string' ? value.length + 1 : 1;
     if (size > textLength * MOST_GROWTH + 100_000) throw new LimitError(name, 'values');
     checkLimit(name, 'nesting', depth);
     if (typeof value === 'object' && value !== null) for (const inner of Object.values(value)) visit(inner, depth + 1);
   };
   visit(root, 0);
-  budget.spend(name, 'values', values);
 }
 
 function load(text: string, name: string): unknown[] | YAMLException {
@@ -43,6 +46,7 @@ function withoutCutItem(text: string): string | undefined {
 
 /** `firstLine` is where the text starts in its file. */
 export function parseYaml(text: string, firstLine: number, name: string, budget: Budget): Documents {
+  spendBeforeParsing(text, name, budget);
   const whole = withoutCutItem(text);
   let values = load(whole ?? text, name);
   // `kubectl get … >> file` leaves no `---` between documents.
@@ -52,6 +56,6 @@ export function parseYaml(text: string, firstLine: number, name: string, budget:
       values = separated;
   }
   if (!Array.isArray(values)) throw new SyntaxProblem('YAML', firstLine + values.mark?.line || undefined);
-  checkExpansion(values, text.length, name, budget);
+  checkExpansion(values, text.length, name);
   return { values, cut: whole !== undefined };
 }

@@ -17,7 +17,7 @@ const QUOTATIONS: [lead: RegExp, extent: Extent][] = [
   [/invalid literal source /g, upTo(/(?:(?!, expected key=value)[\s\S])*/y)],
   [/no resource matches strategic merge patch (?="[^"]{0,200}\\n)|invalid map key: value=/g, quotedAt],
   // SOPS prints a value that was added to an encrypted file in plain text.
-  [/Input string (?!was not|is not)/g, upTo(/(?:(?! does not match sops)[\s\S])*/y)],
+  [/decrypt value: Input string /g, upTo(/(?:(?! does not match sops)[\s\S])*/y)],
   [/invalid dotenv input line: /g, upTo(/.*/y)],
   [/unexpected data at end of array index: /g, quotedAt],
   // Parsers print what they could not read.
