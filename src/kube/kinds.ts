@@ -49,6 +49,7 @@ export interface KubeKinds {
   >;
   Job: Workload;
   Lease: KubeObject<{ holderIdentity?: string; renewTime?: string; leaseDurationSeconds?: number }>;
+  LimitRange: KubeObject;
   MutatingWebhookConfiguration: WebhookConfiguration;
   Namespace: KubeObject<{ finalizers?: string[] }, { phase?: string }>;
   NetworkPolicy: KubeObject<{
@@ -91,6 +92,7 @@ export const KUBE_GROUPS: Record<KubeKind, string> = {
   HorizontalPodAutoscaler: 'autoscaling',
   Job: 'batch',
   Lease: 'coordination.k8s.io',
+  LimitRange: '',
   MutatingWebhookConfiguration: 'admissionregistration.k8s.io',
   Namespace: '',
   NetworkPolicy: 'networking.k8s.io',

@@ -24,7 +24,7 @@ export function locationOf(cluster: Cluster, kustomization: Kustomization): stri
 }
 
 /** The object's appliers, nearest first, up to the first Kustomization. */
-function appliersOf(cluster: Cluster, object: KubeObject): FluxObject[] {
+export function appliersOf(cluster: Cluster, object: KubeObject): FluxObject[] {
   const appliers: FluxObject[] = [];
   for (let next = applierOf(cluster, object); next && appliers.length < MAX_APPLIERS; next = applierOf(cluster, next)) {
     if (appliers.includes(next)) break;
