@@ -8,8 +8,11 @@ export const snapshotCommand: CommandModule<object, CollectArguments & ReportArg
   builder: (parser) => parser.options({ ...collectOptions, ...reportOptions }),
   async handler(argv) {
     const { collectBundle } = await import('./collect-bundle.ts');
-    const { snapshot, ...bundle } = await collectBundle(argv);
-    const { writeReports } = await import('./write-reports.ts');
+    // The analyzer loads while the first requests are under way.
+    const [{ snapshot, ...bundle }, { writeReports }] = await Promise.all([
+      collectBundle(argv),
+      import('./write-reports.ts'),
+    ]);
     await writeReports(snapshot, bundle, argv);
   },
 };

@@ -1,6 +1,6 @@
 // Reading objects: paged lists and single GETs.
-import { isRecord, type KubeObject, textAt } from '../kube/object.ts';
-import type { Client } from './client.ts';
+import { isRecord, type KubeObject, textAt, valuesAt } from '../kube/object.ts';
+import type { Client, Query } from './client.ts';
 import { apiPathOf, type Resource } from './discovery.ts';
 import { asRequestError, RequestError } from './request-error.ts';
 
@@ -13,6 +13,9 @@ interface ListOptions {
 }
 
 const PAGE_SIZE = 500;
+const FIRST_PAGE_SIZE = 50;
+/** Version 0 would do the same, but makes the server ignore `limit`. */
+const FROM_CACHE = { resourceVersion: 1, resourceVersionMatch: 'NotOlderThan' };
 const EXPIRIES = 3;
 const HURRIED = { attempts: 2, silenceMs: 10_000 };
 
@@ -26,36 +29,47 @@ export function pathOfResource({ group, versions, plural, namespaced }: Resource
   return `${apiPathOf(group, versions[0])}${scope}/${plural}`;
 }
 
-/** Items of a list come without their kind, and metadata comes under a kind of its own. */
-function identified(item: unknown, { group, versions: [version], kind }: Resource): KubeObject | undefined {
-  if (!isRecord(item) || !isRecord(item.metadata) || typeof item.metadata.name !== 'string') return undefined;
-  const identity = { apiVersion: group ? `${group}/${version}` : version, kind };
-  return { ...identity, ...item, ...identity } as KubeObject;
+/** Sets the kind: items of a list come without one, and metadata comes under a kind of its own. */
+function identify(item: unknown, { group, versions: [version], kind }: Resource): item is KubeObject {
+  if (!isRecord(item) || !isRecord(item.metadata) || typeof item.metadata.name !== 'string') return false;
+  item.apiVersion = group ? `${group}/${version}` : version;
+  item.kind = kind;
+  return true;
 }
 
-/** After an expired `continue` token it carries on or starts again, so an object may come twice. */
+function readPage({ items, metadata }: Record<string, unknown>, resource: Resource) {
+  if (items !== null && !Array.isArray(items)) throw new RequestError('the answer is not a list', {});
+  const objects: KubeObject[] = (items ?? []).filter((item: unknown) => identify(item, resource));
+  return { objects, token: textAt(metadata, 'continue'), remaining: valuesAt(metadata, 'remainingItemCount')[0] };
+}
+
+/**
+ * A short list is read from etcd, so it is exact. A long one starts again from the server's watch cache, which costs
+ * the server a fraction. An expired `continue` token can also make it start again, so an object may come twice.
+ */
 export async function* listPages(client: Client, resource: Resource, options: ListOptions = {}) {
   const path = pathOfResource(resource, options.namespace);
   const accept = options.metadataOnly || holdsData(resource) ? metadataAs('PartialObjectMetadataList') : undefined;
-  let token: string | undefined;
+  const limit = options.pageSize ?? PAGE_SIZE;
+  const fetchPage = async (query: Query) =>
+    readPage(await client.json(path, { accept, query, ...(options.hurried && HURRIED) }), resource);
+
+  const first = await fetchPage({ limit: Math.min(limit, FIRST_PAGE_SIZE) });
+  yield first.objects;
+  if (!first.token) return;
+  let token = Number(first.remaining) > PAGE_SIZE ? undefined : first.token;
   for (let expiries = 0; ; ) {
-    let page: Record<string, unknown>;
     try {
-      const query = { limit: options.pageSize ?? PAGE_SIZE, continue: token };
-      page = await client.json(path, { accept, query, ...(options.hurried && HURRIED) });
+      const page = await fetchPage(token ? { limit, continue: token } : { limit, ...FROM_CACHE });
+      yield page.objects;
+      if (!page.token) return;
+      if (page.token === token) throw new RequestError('the server repeats the same page', {});
+      token = page.token;
     } catch (error) {
       const { status, continueToken } = asRequestError(error).details;
       if (status !== 410 || !token || ++expiries > EXPIRIES) throw error;
       token = continueToken;
-      continue;
     }
-    const { items } = page;
-    if (items !== null && !Array.isArray(items)) throw new RequestError('the answer is not a list', {});
-    const next = textAt(page, 'metadata.continue');
-    yield (items ?? []).flatMap((item: unknown) => identified(item, resource) ?? []);
-    if (!next) return;
-    if (next === token) throw new RequestError('the server repeats the same page', {});
-    token = next;
   }
 }
 
@@ -64,8 +78,8 @@ export async function getObject(client: Client, resource: Resource, namespace: s
   const accept = holdsData(resource) ? metadataAs('PartialObjectMetadata') : undefined;
   try {
     const path = `${pathOfResource(resource, namespace)}/${encodeURIComponent(name)}`;
-    const object = identified(await client.json(path, { accept }), resource);
-    if (!object) throw new RequestError('the answer is not an object', {});
+    const object: unknown = await client.json(path, { accept });
+    if (!identify(object, resource)) throw new RequestError('the answer is not an object', {});
     return object;
   } catch (error) {
     if (asRequestError(error).details.status === 404) return undefined;

@@ -2,7 +2,7 @@
 import type { SnapshotBuilder } from '../bundle/builder.ts';
 import type { Gap, Snapshot } from '../bundle/snapshot.ts';
 import type { Connection } from '../cluster/connect.ts';
-import { isKube, kubeRef } from '../kube/kinds.ts';
+import { kubeRef } from '../kube/kinds.ts';
 import { refOf } from '../kube/ref.ts';
 import { formatTime, parseTime } from '../kube/time.ts';
 import { Catalogue } from './catalogue.ts';
@@ -33,8 +33,8 @@ export interface Collected {
 
 function file({ walk: { store, kept }, gaps }: Selection, builder: SnapshotBuilder): void {
   builder.addObjects([...kept]);
-  for (const object of store) {
-    if (kept.has(object) || store.isGlimpse(object) || isKube(object, 'Event')) continue;
+  for (const object of store.objects()) {
+    if (kept.has(object) || store.isGlimpse(object)) continue;
     builder.addIndexed({ ...refOf(object), uid: object.metadata.uid });
   }
   for (const gap of gaps) builder.addGap(gap);
@@ -75,6 +75,7 @@ export async function collect(
     if (!signal.aborted) requests.followUp(selection.walk);
   } while (!fetcher.tasks.isIdle);
   const at = formatTime(serverNow());
+  file(selection, builder);
   await logs.finish();
 
   const named = [...includes, ...(namespace ? [kubeRef('Namespace', undefined, namespace)] : [])];
@@ -88,7 +89,6 @@ export async function collect(
     builder.addGap({ what: `leftovers among ${unsearched} custom kinds`, why: 'there are too many kinds to search' });
   }
   for (const ref of fetcher.absent) builder.addAbsent(ref);
-  file(selection, builder);
   const [served, undiscovered] = [discovery.resources, [...discovery.failures.keys()]];
   return {
     snapshot: builder.finish({ at, cluster: target.name, kubernetesVersion, namespace, served, undiscovered }),

@@ -9,6 +9,7 @@ import type { KubeObject } from '../kube/object.ts';
 import { keyOf, labelOf, makeRef, type Ref } from '../kube/ref.ts';
 import type { Store } from './store.ts';
 import { Tasks } from './tasks.ts';
+import { isMachineMade } from './traits.ts';
 
 type ListState = Coverage['state'] | 'pending';
 
@@ -83,6 +84,8 @@ export class Fetcher {
 
   private admit(objects: KubeObject[], as: 'add' | 'addGlimpse'): void {
     for (const raw of objects) {
+      // Half of such an object's size is the record that its controller wrote it.
+      if (isMachineMade(raw)) raw.metadata.managedFields = undefined;
       const object = this.builder.admit(raw);
       if (object) this.store[as](object);
     }

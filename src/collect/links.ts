@@ -1,5 +1,5 @@
 // The objects that one object names.
-import { inventoryOf, isRemote } from '../flux/inventory.ts';
+import { isRemote } from '../flux/inventory.ts';
 import { isFlux, isFluxObject } from '../flux/kinds.ts';
 import { hookNamedIn, objectsNamedIn, serviceNamedIn, waitedFor } from '../flux/messages.ts';
 import { referencesOf } from '../flux/references.ts';
@@ -7,6 +7,7 @@ import { targetNamespaceOf } from '../flux/release.ts';
 import { isKube, KUBE_GROUPS, type KubeKind, kubeRef } from '../kube/kinds.ts';
 import { type KubeObject, textAt, valuesAt } from '../kube/object.ts';
 import { groupOf, makeRef, type Ref } from '../kube/ref.ts';
+import { isThirdParty } from './traits.ts';
 
 /** A path, and the kind that it names. The value is a name, or has `name` and perhaps `namespace`. */
 type Field = readonly [path: string, kind: KubeKind];
@@ -53,6 +54,8 @@ const FIELDS = new Map<string, Field[]>(
       ['spec.storageClassName', 'StorageClass'],
     ],
     Pod: podAt('spec'),
+    // Its template names nothing that its Deployment or its Pods do not.
+    ReplicaSet: [],
     ServiceAccount: [['imagePullSecrets', 'Secret']],
     StatefulSet: [...TEMPLATE, ['spec.volumeClaimTemplates.spec.storageClassName', 'StorageClass']],
     ValidatingWebhookConfiguration: WEBHOOKS,
@@ -102,16 +105,12 @@ function fluxLinks(object: KubeObject): Ref[] {
 }
 
 export function linksOf(object: KubeObject): Ref[] {
-  const { namespace, ownerReferences = [] } = object.metadata;
-  const owners = ownerReferences.flatMap((owner) => typedLink(owner, namespace));
-  if (isFluxObject(object)) return [...owners, ...fluxLinks(object)];
-  // A ReplicaSet's template names nothing that its Deployment or its Pods do not.
-  if (isKube(object, 'ReplicaSet')) return owners;
-  return [...owners, ...fieldLinks(object), ...scaleTargetsOf(object), ...issuerLinks(object)];
+  const { namespace, ownerReferences } = object.metadata;
+  const owners = ownerReferences?.flatMap((owner) => typedLink(owner, namespace)) ?? [];
+  if (isFluxObject(object)) return owners.concat(fluxLinks(object));
+  const scales = isThirdParty(object) || isKube(object, 'HorizontalPodAutoscaler');
+  return owners.concat(fieldLinks(object), scales ? [...scaleTargetsOf(object), ...issuerLinks(object)] : []);
 }
-
-export const appliedBy = (object: KubeObject): Ref[] =>
-  isFluxObject(object) && !isRemote(object) ? inventoryOf(object) : [];
 
 /** What a condition or a warning about `object` names. */
 export function linksInMessage(object: KubeObject, text: string): Ref[] {

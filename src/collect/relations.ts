@@ -2,7 +2,7 @@
 import { type KubeEvent, subjectOf } from '../kube/events.ts';
 import { isKube } from '../kube/kinds.ts';
 import type { KubeObject, Labels } from '../kube/object.ts';
-import { compareText, idOf, pathOf, refOf } from '../kube/ref.ts';
+import { compareText, pathOf } from '../kube/ref.ts';
 import { selects } from '../kube/selector.ts';
 import { claimsOf, type Workload } from '../kube/workloads.ts';
 import { indexBy } from './index-by.ts';
@@ -28,11 +28,14 @@ export class Relations {
   private readonly byPodLabel: Map<string, KubeObject[]>;
   private readonly byClaim: Map<string, KubeObject[]>;
   private readonly byService: Map<string, KubeObject[]>;
-  private readonly byScaleTarget: Map<string, KubeObject[]>;
+  private readonly byScaleTarget: Map<KubeObject | undefined, KubeObject[]>;
   private readonly bySubject: Map<KubeObject | undefined, KubeEvent[]>;
 
   constructor(store: Store) {
-    this.byOwner = indexBy(store, ({ metadata }) => metadata.ownerReferences?.flatMap(({ uid }) => uid ?? []) ?? []);
+    this.byOwner = indexBy(
+      store.objects(),
+      ({ metadata }) => metadata.ownerReferences?.map(({ uid = '' }) => uid) ?? [],
+    );
     this.byPodLabel = indexBy(store.ofKind('Pod', 'Deployment', 'StatefulSet', 'DaemonSet'), (object) =>
       labelKeys(object.metadata.namespace, podLabelsOf(object)),
     );
@@ -42,7 +45,9 @@ export class Relations {
     this.byService = indexBy(store.ofKind('EndpointSlice'), ({ metadata: { namespace, labels } }) => [
       pathOf({ namespace, name: labels?.['kubernetes.io/service-name'] ?? '' }),
     ]);
-    this.byScaleTarget = indexBy(store.ofKind('HorizontalPodAutoscaler'), (scaler) => scaleTargetsOf(scaler).map(idOf));
+    this.byScaleTarget = indexBy(store.ofKind('HorizontalPodAutoscaler'), (scaler) =>
+      scaleTargetsOf(scaler).map((ref) => store.find(ref)),
+    );
     this.bySubject = indexBy(store.ofKind('Event'), (event) => {
       const subject = subjectOf(event);
       return [subject && store.find(subject)];
@@ -58,15 +63,14 @@ export class Relations {
   dependantsOf(object: KubeObject): KubeObject[] {
     if (isKube(object, 'Node', 'Namespace')) return [];
     const children = this.childrenOf(object);
-    const path = pathOf(object.metadata);
-    if (isKube(object, 'PersistentVolumeClaim')) return children.concat(this.byClaim.get(path) ?? []);
+    if (isKube(object, 'PersistentVolumeClaim'))
+      return children.concat(this.byClaim.get(pathOf(object.metadata)) ?? []);
     if (isKube(object, 'Service')) {
-      return children.concat(this.byService.get(path) ?? [], this.selectedBy(object, object.spec?.selector));
+      const slices = this.byService.get(pathOf(object.metadata)) ?? [];
+      return children.concat(slices, this.selectedBy(object, object.spec?.selector));
     }
-    const scalers = this.byScaleTarget.size > 0 ? (this.byScaleTarget.get(idOf(refOf(object))) ?? []) : [];
-    if (!isKube(object, 'Deployment', 'StatefulSet', 'DaemonSet')) return children.concat(scalers);
-    // With the garbage collector stopped, pods that the selector picks may belong to an earlier namesake.
-    return children.concat(scalers, this.selectedBy(object, object.spec?.selector?.matchLabels));
+    const scalers = this.byScaleTarget.get(object);
+    return scalers ? children.concat(scalers) : children;
   }
 
   /** The object itself, or the pods anywhere below it. */

@@ -73,15 +73,19 @@ function eventsToKeep(walk: Walk, bounded: (what: string, objects: KubeObject[])
   // A rollback or a hook's deletion policy removes the failed objects, and leaves only their events.
   const strays = walk.relations.eventsAbout(undefined).filter((event) => walk.inScope(event));
   strays.sort((a, b) => Number(b.type === 'Warning') - Number(a.type === 'Warning') || lastSeen(b) - lastSeen(a));
-  const ofKept: KubeObject[] = [...walk.kept].flatMap((object) => walk.relations.eventsAbout(object));
+  const ofKept: KubeObject[] = [];
+  for (const object of walk.kept) for (const event of walk.relations.eventsAbout(object)) ofKept.push(event);
   return ofKept.concat(bounded('events about objects that are gone or were not listed', strays));
 }
 
 export function select(store: Store, options: { namespace?: string; includes: Ref[]; now: number }): Selection {
   const walk = new Walk(store, options.now, options.namespace);
-  const objects = [...store].filter((object) => !isKube(object, 'Event'));
-  const others = (test: (object: KubeObject) => unknown) =>
-    objects.filter((object) => !walk.followed.has(object) && test(object));
+  const objects = store.objects();
+  let unfollowed = objects;
+  function others(test: (object: KubeObject) => unknown): KubeObject[] {
+    unfollowed = unfollowed.filter((object) => !walk.followed.has(object));
+    return unfollowed.filter(test);
+  }
   const inScope = (test: (object: KubeObject) => unknown) => others((object) => walk.inScope(object) && test(object));
   const namespacesOf = (members: KubeObject[]) => new Set(members.map(({ metadata }) => metadata.namespace));
   const gaps: Gap[] = [];
@@ -91,8 +95,8 @@ export function select(store: Store, options: { namespace?: string; includes: Re
     return leftovers.slice(0, MOST_LEFTOVERS);
   }
 
-  const included = options.includes.flatMap((ref) => walk.resolve(ref, () => true) ?? []);
-  const controllers = objects.filter(isController);
+  const included = walk.resolve(options.includes);
+  const controllers = store.ofKind('Deployment', 'StatefulSet', 'Pod').filter(isController);
   const fluxNamespaces = namespacesOf(controllers);
   walk.follow([...inScope(isFluxObject), ...included, ...controllers]);
   walk.follow(inScope(managerOf));

@@ -14,6 +14,10 @@ export const isTerminating = (object: KubeObject): boolean => Boolean(object.met
 
 export const runsPods = (object: KubeObject): boolean => isKube(object, 'Pod', ...WORKLOAD_KINDS);
 
+export const isMachineMade = (object: KubeObject): boolean =>
+  isKube(object, 'Event') ||
+  (isKube(object, 'Pod', 'ReplicaSet', 'EndpointSlice') && 'ownerReferences' in object.metadata);
+
 export function isThirdParty({ apiVersion }: KubeObject): boolean {
   const group = groupOf(apiVersion);
   return !isBuiltInGroup(group) && !isFluxGroup(group);

@@ -1,10 +1,12 @@
 // Keeps objects and all that they lead to, and notes the references that lead nowhere yet.
+import { inventoryOf, isRemote } from '../flux/inventory.ts';
+import { isFluxObject } from '../flux/kinds.ts';
 import { managersOf } from '../flux/ownership.ts';
 import { conditionsOf } from '../kube/conditions.ts';
 import { kubeRef } from '../kube/kinds.ts';
 import type { KubeObject } from '../kube/object.ts';
 import { keyOf, type Ref, refOf } from '../kube/ref.ts';
-import { appliedBy, linksInMessage, linksOf } from './links.ts';
+import { linksInMessage, linksOf } from './links.ts';
 import { Relations } from './relations.ts';
 import type { Store } from './store.ts';
 import { isTroubled } from './traits.ts';
@@ -16,7 +18,7 @@ export interface Want {
 }
 
 /** A condition that says all is well names nothing of interest. */
-const GOOD_NEWS = /Succeeded$|^NewReplicaSetAvailable$/;
+const GOOD_NEWS = /Succeeded$|Available$/;
 
 export class Walk {
   readonly kept = new Set<KubeObject>();
@@ -37,13 +39,18 @@ export class Walk {
     return !this.namespace || metadata.namespace === this.namespace;
   }
 
-  /** The object, if it has been read. Otherwise it is wanted. */
-  resolve(ref: Ref, isUrgent: () => boolean): KubeObject | undefined {
-    const object = this.store.find(ref);
-    if (object && !this.store.isGlimpse(object)) return object;
-    const key = keyOf(ref);
-    if (!this.wanted.get(key)?.urgent) this.wanted.set(key, { ref, urgent: isUrgent() });
-    return undefined;
+  /** Adds the objects that have been read to `found`. The others are wanted. */
+  resolve(refs: Ref[], referrer?: KubeObject, found: KubeObject[] = []): KubeObject[] {
+    let urgent: boolean | undefined;
+    for (const ref of refs) {
+      const object = this.store.find(ref);
+      if (object && !this.store.isGlimpse(object)) found.push(object);
+      else {
+        urgent ??= !referrer || isTroubled(referrer, this.now);
+        if (urgent || !this.wanted.has(keyOf(ref))) this.wanted.set(keyOf(ref), { ref, urgent });
+      }
+    }
+    return found;
   }
 
   /** Keeps them without what they lead to. */
@@ -54,15 +61,13 @@ export class Walk {
   follow(seeds: KubeObject[]): void {
     const stack = [...seeds];
     for (let object = stack.pop(); object; object = stack.pop()) {
-      if (this.followed.has(object) || !this.isInHand(object)) continue;
-      this.kept.add(object);
-      this.followed.add(object);
-      for (const next of this.neighboursOf(object)) stack.push(next);
+      if (!this.followed.has(object) && this.isInHand(object)) this.visit(object, stack);
     }
   }
 
   /** With `-n`, a healthy dependency elsewhere is kept without all that it applies. */
   reachesBelow(object: KubeObject): boolean {
+    if (!this.namespace) return true;
     const lineage = new Set([object]);
     for (const member of lineage) {
       if (this.inScope(member)) return true;
@@ -73,31 +78,32 @@ export class Walk {
 
   private isInHand(object: KubeObject): boolean {
     if (!this.store.isGlimpse(object)) return true;
-    this.resolve(refOf(object), () => true);
+    this.resolve([refOf(object)]);
     return false;
   }
 
-  private messagesAbout(object: KubeObject): string[] {
-    const conditions = conditionsOf(object).filter(({ reason }) => !GOOD_NEWS.test(reason ?? ''));
-    const warnings = this.relations.eventsAbout(object).filter(({ type }) => type === 'Warning');
-    return [...conditions, ...warnings].flatMap(({ message }) => (typeof message === 'string' ? message : []));
+  private namedBy(object: KubeObject): Ref[] {
+    let refs = linksOf(object);
+    if (isFluxObject(object) && !isRemote(object) && this.reachesBelow(object)) refs = refs.concat(inventoryOf(object));
+    for (const { reason = '', message } of conditionsOf(object)) {
+      if (message && !GOOD_NEWS.test(reason)) refs = refs.concat(linksInMessage(object, message));
+    }
+    for (const { type, message } of this.relations.eventsAbout(object)) {
+      if (message && type === 'Warning') refs = refs.concat(linksInMessage(object, message));
+    }
+    return refs;
   }
 
-  private neighboursOf(object: KubeObject): KubeObject[] {
-    let troubled: boolean | undefined;
-    const isUrgent = () => (troubled ??= isTroubled(object, this.now));
-    const resolveAll = (refs: Ref[]) => refs.flatMap((ref) => this.resolve(ref, isUrgent) ?? []);
-    const { namespace } = object.metadata;
+  private visit(object: KubeObject, next: KubeObject[]): void {
+    this.kept.add(object);
+    this.followed.add(object);
+    this.resolve(this.namedBy(object), object, next);
+    for (const dependant of this.relations.dependantsOf(object)) next.push(dependant);
 
-    const refs = linksOf(object).concat(
-      this.reachesBelow(object) ? appliedBy(object) : [],
-      this.messagesAbout(object).flatMap((text) => linksInMessage(object, text)),
-    );
-    if (!this.namespace) refs.push(...managersOf(object));
-    else if (namespace) {
-      // The root Kustomization manages everything, and would undo the narrowing.
-      this.keepAlone(resolveAll([kubeRef('Namespace', undefined, namespace), ...managersOf(object)]));
-    }
-    return resolveAll(refs).concat(this.relations.dependantsOf(object));
+    const { namespace } = object.metadata;
+    if (!this.namespace) this.resolve(managersOf(object), object, next);
+    // The root Kustomization manages everything, so following it would undo the narrowing.
+    else if (namespace)
+      this.keepAlone(this.resolve([kubeRef('Namespace', undefined, namespace), ...managersOf(object)], object));
   }
 }
