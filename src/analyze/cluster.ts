@@ -108,8 +108,10 @@ export class Cluster {
   covers(kind: string, group?: string, namespace?: string): boolean {
     const { origin, served, undiscovered } = this.snapshot;
     const matches = (other: string) => group === undefined || group === other;
-    if (origin === 'files') return this.ofKind(kind).some(({ apiVersion }) => matches(groupOf(apiVersion)));
     const lists = [`${kind}/`, `${kind}/${namespace ?? ''}`].flatMap((key) => this.#coverage.get(key) ?? []);
+    // Loose files have an entry only for a list that was cut.
+    if (origin === 'files')
+      return lists.length === 0 && this.ofKind(kind).some(({ apiVersion }) => matches(groupOf(apiVersion)));
     if (lists.some((list) => list.state === 'complete' && matches(list.group))) return true;
     const isServed = served.some((entry) => entry.kind === kind && matches(entry.group));
     return served.length > 0 && !isServed && !undiscovered.some(matches);

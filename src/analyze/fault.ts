@@ -34,12 +34,12 @@ export interface Fault extends Account {
   at?: Ref;
   /** Objects whose own faults are consequences of this one. */
   explains?: Ref[];
+  /** An object that the rule suspects behind this fault. If that one is at fault, this is its victim. */
+  waitsFor?: Ref;
   /** Objects to list as affected, although they do not wait for the cause. */
   touches?: Ref[];
   /** Faults with the same code and signature are one finding. */
   signature?: string;
-  /** When it began, if that is known. */
-  since?: number;
   /** The cause's state in the chain, if there is more to say than its status. */
   state?: string;
   /** The last step, if asking whether the top of the chain is Ready would prove nothing. */

@@ -1,5 +1,6 @@
 // The fields of Flux's kinds that are read. Any of them may be missing.
 import type { KubeObject, Labels } from '../kube/object.ts';
+import type { LabelSelector } from '../kube/selector.ts';
 
 export interface ObjectReference {
   apiVersion?: string;
@@ -141,7 +142,7 @@ export interface FluxKinds {
     {
       git?: { checkout?: { ref?: { branch?: string } }; push?: { branch?: string; refspec?: string } };
       update?: { path?: string };
-      policySelector?: object;
+      policySelector?: LabelSelector;
     },
     { lastPushTime?: string; lastAutomationRunTime?: string }
   >;

@@ -1,8 +1,6 @@
 import type { KubeObject } from '../../kube/object.ts';
+import { oneLine, shorten } from '../../kube/printable.ts';
 import { labelOf, type Ref } from '../../kube/ref.ts';
-
-export const count = (amount: number, noun: string, plural = `${noun}s`): string =>
-  `${amount} ${amount === 1 ? noun : plural}`;
 
 /** `a, b and c`, or `a, b, c and 9 more`. */
 export function list(items: string[], most = 4): string {
@@ -12,12 +10,7 @@ export function list(items: string[], most = 4): string {
 
 export const listObjects = (objects: (Ref | KubeObject)[], most?: number): string => list(objects.map(labelOf), most);
 
-/** One line of at most `length` characters. The middle goes, since an error ends with its cause. */
-export function clip(text: string, length = 320): string {
-  const line = text.replace(/\s+/g, ' ').trim();
-  const head = Math.floor(length * 0.4);
-  return line.length > length ? `${line.slice(0, head)} … ${line.slice(head - length + 3)}` : line;
-}
+export const clip = (text: string, length = 320): string => shorten(oneLine(text), length);
 
 export const quote = (text: string, length?: number): string => `"${clip(text, length)}"`;
 

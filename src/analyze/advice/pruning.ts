@@ -4,12 +4,13 @@ import { isFlux } from '../../flux/kinds.ts';
 import type { FluxObject } from '../../flux/objects.ts';
 import { isPruneExempt } from '../../flux/ownership.ts';
 import { groupBy } from '../../kube/collections.ts';
+import { count } from '../../kube/count.ts';
 import { keyOf, labelOf, pathOf, type Ref, refOf } from '../../kube/ref.ts';
 import type { Cluster } from '../cluster.ts';
 import { perCluster } from '../model/cache.ts';
 import { isSuspended } from '../model/failure.ts';
 import { appliedBy } from '../model/management.ts';
-import { count, list, listObjects, present } from './prose.ts';
+import { list, listObjects, present } from './prose.ts';
 
 function deletesWhatItApplied(object: FluxObject): boolean {
   if (isSuspended(object) || isRemote(object)) return false;

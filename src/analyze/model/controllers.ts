@@ -81,8 +81,8 @@ export const absentControllerFor = perObject((cluster, kind: string): Ref | unde
   if (!component || controllersForKind(cluster, kind).length > 0) return undefined;
   const namespace = fluxNamespaceOf(cluster);
   const ref = kubeRef('Deployment', namespace, component);
-  // With no Flux controller in sight, only a complete list of the whole cluster shows that there is none.
-  const sawTheRest = controllersOf(cluster).length > 0;
+  // Only the sight of its fellows, or a complete list of the whole cluster, shows that there is none.
+  const sawTheRest = controllersOf(cluster).length > (cluster.snapshot.origin === 'files' ? 1 : 0);
   const sawEverything = cluster.snapshot.origin === 'bundle' && cluster.covers('Deployment', 'apps');
   return (sawTheRest || sawEverything) && cluster.isMissing(ref) ? ref : undefined;
 });

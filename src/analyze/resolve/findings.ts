@@ -2,14 +2,16 @@
 import { isFlux } from '../../flux/kinds.ts';
 import type { FluxObject } from '../../flux/objects.ts';
 import { groupBy, sortBy, uniqueBy } from '../../kube/collections.ts';
+import { count } from '../../kube/count.ts';
 import { compareText, idOf, keyOf, labelOf, type Ref } from '../../kube/ref.ts';
 import { act, kubectl, look, reconcile } from '../advice/commands.ts';
 import { shortened } from '../advice/evidence.ts';
-import { clip, count, listObjects, present } from '../advice/prose.ts';
+import { clip, listObjects, present } from '../advice/prose.ts';
 import type { Cluster } from '../cluster.ts';
 import type { Fault } from '../fault.ts';
 import type { Finding, Severity, Step } from '../finding.ts';
 import type { Graph } from '../graph/graph.ts';
+import { missedController } from '../model/outage.ts';
 import { hasNoStatus, stateOf } from '../model/state.ts';
 import { aftermathOf } from './aftermath.ts';
 import { chainOf } from './chain.ts';
@@ -27,7 +29,8 @@ function severityOf(
   blocked: FluxObject[],
 ): Severity {
   const isDelivery = (object: FluxObject) =>
-    !isFlux(object, 'Alert', 'Provider', 'Receiver') && !['ready', 'suspended'].includes(stateOf(cluster, object).name);
+    !isFlux(object, 'Alert', 'Provider', 'Receiver') &&
+    (!['ready', 'suspended'].includes(stateOf(cluster, object).name) || missedController(cluster, object));
   if (role === 'aside' || willPass || !blocked.some(isDelivery)) return severity;
   return severity === 'info' ? 'warning' : 'critical';
 }
@@ -84,13 +87,16 @@ function findingOf(cluster: Cluster, graph: Graph, fault: Fault, alike: Fault[])
   };
 }
 
-/** Faults with one signature, or with one cause, go together. */
+/** Faults with one signature, or with one cause, go together, the gravest first. */
 function merged(faults: Fault[]): Fault[][] {
   const byCause = [...groupBy(faults, ({ code, cause }) => `${code} ${idOf(cause)}`)];
   const bySignature = groupBy(byCause, ([key, [first]]) =>
-    first?.signature ? `${first.code} ${first.severity} = ${first.signature}` : key,
+    first?.signature ? `${first.code} ${first.severity === 'info'} = ${first.signature}` : key,
   );
-  return [...bySignature.values()].map((groups) => groups.flatMap(([, group]) => group));
+  const gravity = ({ severity = 'warning' }: Fault) => SEVERITIES.indexOf(severity);
+  return [...bySignature.values()].map((groups) =>
+    groups.flatMap(([, group]) => group).sort((a, b) => gravity(a) - gravity(b)),
+  );
 }
 
 export function resolve(cluster: Cluster, claims: Fault[]): Finding[] {

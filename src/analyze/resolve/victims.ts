@@ -1,4 +1,5 @@
 // Tells causes from victims.
+import type { FluxObject } from '../../flux/objects.ts';
 import { groupBy } from '../../kube/collections.ts';
 import { keyOf, type Ref, refOf } from '../../kube/ref.ts';
 import type { Cluster } from '../cluster.ts';
@@ -7,25 +8,33 @@ import { graphOf } from '../graph/build.ts';
 import { componentsOf } from '../graph/components.ts';
 import { Graph } from '../graph/graph.ts';
 import { SLOW } from '../model/patience.ts';
-import { isStuck } from '../model/state.ts';
+import { isStuck, stateOf } from '../model/state.ts';
 
 export const seatOf = (fault: Fault): Ref => fault.at ?? fault.cause;
 
-/** The graph, plus a wait from each object that a fault explains to that fault. */
+/** The graph, plus the waits that only the rules know of. */
 export function graphWith(cluster: Cluster, faults: Fault[]): Graph {
   const consequences = faults.flatMap((fault) =>
     (fault.explains ?? [])
       .filter((ref) => keyOf(ref) !== keyOf(seatOf(fault)))
       .map((from) => ({ from, to: seatOf(fault), via: 'is held up by' })),
   );
-  return new Graph([...graphOf(cluster).edges, ...consequences]);
+  const suspicions = faults.flatMap((fault) =>
+    fault.waitsFor ? { from: seatOf(fault), to: fault.waitsFor, via: 'probably needs' } : [],
+  );
+  return new Graph([...graphOf(cluster).edges, ...consequences, ...suspicions]);
 }
 
-function stuckRefs(cluster: Cluster): Ref[] {
+function stuckRefs(cluster: Cluster, graph: Graph): Ref[] {
   const namespaces = cluster
     .all('Namespace')
     .filter(({ metadata }) => metadata.deletionTimestamp && cluster.ageOf(metadata.deletionTimestamp) > SLOW);
-  return [...cluster.fluxObjects.filter((object) => isStuck(cluster, object)), ...namespaces].map(refOf);
+  const waitsForNothing = (object: FluxObject) =>
+    stateOf(cluster, object).name === 'waiting' && graph.blockersOf(refOf(object)).length === 0;
+  return [
+    ...cluster.fluxObjects.filter((object) => isStuck(cluster, object) || waitsForNothing(object)),
+    ...namespaces,
+  ].map(refOf);
 }
 
 function withoutConsequences(faults: Fault[]): Fault[] {
@@ -40,7 +49,7 @@ function withoutConsequences(faults: Fault[]): Fault[] {
 
 /** Keeps the faults that nothing deeper accounts for. Objects that wait for each other count as one. */
 export function causesAmong(cluster: Cluster, graph: Graph, faults: Fault[]): Fault[] {
-  const stuck = graph.below(stuckRefs(cluster));
+  const stuck = graph.below(stuckRefs(cluster, graph));
   const candidates = withoutConsequences(faults).filter(
     (fault) => fault.role !== 'fallback' || stuck.has(keyOf(seatOf(fault))),
   );

@@ -1,3 +1,63 @@
 import type { Rule } from '../fault.ts';
+import { finalizers } from './deletion/finalizers.ts';
+import { fluxNamespace } from './deletion/flux-namespace.ts';
+import { failures } from './failures.ts';
+import { down } from './flux/down.ts';
+import { idle } from './flux/idle.ts';
+import { saturated } from './flux/saturated.ts';
+import { unwatched } from './flux/unwatched.ts';
+import { versions } from './flux/versions.ts';
+import { drift } from './helm/drift.ts';
+import { timeouts } from './helm/timeouts.ts';
+import { contested } from './quiet/contested.ts';
+import { imageUpdates } from './quiet/image-updates.ts';
+import { leftovers } from './quiet/leftovers.ts';
+import { manualEdits } from './quiet/manual-edits.ts';
+import { noEffect } from './quiet/no-effect.ts';
+import { notifications } from './quiet/notifications.ts';
+import { cycles } from './references/cycles.ts';
+import { missing } from './references/missing.ts';
+import { suspended } from './references/suspended.ts';
+import { unseen } from './references/unseen.ts';
+import { unexplained } from './unexplained.ts';
+import { apis } from './workloads/apis.ts';
+import { claims } from './workloads/claims.ts';
+import { customResources } from './workloads/custom-resources.ts';
+import { infrastructure } from './workloads/infrastructure.ts';
+import { orphans } from './workloads/orphans.ts';
+import { pods } from './workloads/pods.ts';
+import { rollouts } from './workloads/rollouts.ts';
+import { webhooks } from './workloads/webhooks.ts';
 
-export const RULES: Rule[] = [];
+/** Their order has no effect on the findings. */
+export const RULES: Rule[] = [
+  finalizers,
+  fluxNamespace,
+  failures,
+  down,
+  idle,
+  saturated,
+  unwatched,
+  versions,
+  drift,
+  timeouts,
+  contested,
+  imageUpdates,
+  leftovers,
+  manualEdits,
+  noEffect,
+  notifications,
+  cycles,
+  missing,
+  suspended,
+  unseen,
+  unexplained,
+  apis,
+  claims,
+  customResources,
+  infrastructure,
+  orphans,
+  pods,
+  rollouts,
+  webhooks,
+];

@@ -1,0 +1,41 @@
+import type { KubeObject } from '../../kube/object.ts';
+import type { Container } from '../../kube/workloads.ts';
+import { containersOf } from '../../kube/workloads.ts';
+import type { Cluster } from '../cluster.ts';
+import type { Evidence, Step } from '../finding.ts';
+import type { Trouble } from '../model/trouble.ts';
+
+export interface PodCase {
+  cluster: Cluster;
+  workload: KubeObject;
+  trouble: Trouble;
+}
+
+/** A pod's trouble in words, for an application and for a Flux controller alike. */
+export interface PodAccount {
+  /** Follows the workload's name in a title. */
+  problem: string;
+  meaning: string;
+  steps: Step[];
+  evidence?: Evidence[];
+  cautions?: string[];
+  signature?: string;
+}
+
+/** A row of a table of messages. */
+export type Variant = readonly [pattern: RegExp, describe: (podCase: PodCase, match: RegExpMatchArray) => PodAccount];
+
+export function byMessage(
+  podCase: PodCase,
+  variants: Variant[],
+  otherwise: (podCase: PodCase) => PodAccount,
+): PodAccount {
+  for (const [pattern, describe] of variants) {
+    const match = podCase.trouble.message.match(pattern);
+    if (match) return describe(podCase, match);
+  }
+  return otherwise(podCase);
+}
+
+export const containerOf = ({ pod, container }: Trouble): Container | undefined =>
+  containersOf(pod?.spec).find(({ name }) => name === container?.name);

@@ -1,0 +1,137 @@
+// Containers that start, and then end or never become ready.
+
+import { count } from '../../kube/count.ts';
+import { kubectl, look, sh } from '../advice/commands.ts';
+import { fromLog } from '../advice/evidence.ts';
+import { changeSteps } from '../advice/git.ts';
+import { present, quote, sentences } from '../advice/prose.ts';
+import { signatureOf } from '../advice/signature.ts';
+import type { Step } from '../finding.ts';
+import { lastWordsOf } from '../model/logs.ts';
+import { lastExitOf } from '../model/trouble.ts';
+import { containerOf, type PodAccount, type PodCase } from './account.ts';
+
+const EXIT_HINTS: [RegExp, string][] = [
+  [/exec format error/, "That means the image was built for another CPU architecture than the node's."],
+  [
+    /executable file not found|exec .{1,200}no such file/,
+    'The image does not hold the command that the container runs.',
+  ],
+  [
+    /read-only file system|permission denied/i,
+    'Check its `securityContext`: the user it runs as, and a read-only root.',
+  ],
+];
+
+export function readLog({ workload, trouble: { pod, container } }: PodCase, text: string): Step {
+  const previous = container?.restartCount && !container.state?.terminated ? ' --previous' : '';
+  return look(text, kubectl('logs', pod ?? workload, container?.name ? sh`-c ${container.name}` + previous : ''));
+}
+
+const restarts = ({ trouble }: PodCase) => {
+  const times = trouble.container?.restartCount ?? 0;
+  return times > 0 && `It has been restarted ${count(times, 'time')}.`;
+};
+
+export function outOfMemory(podCase: PodCase): PodAccount {
+  const { cluster, workload, trouble } = podCase;
+  const name = trouble.container?.name;
+  const limit = containerOf(trouble)?.resources?.limits?.memory;
+  if (!limit) {
+    return {
+      problem: 'is killed because its node runs out of memory',
+      meaning: sentences(
+        `Container ${name} is OOMKilled. It has no memory limit, so it is the node that ran out.`,
+        restarts(podCase),
+      ),
+      steps: changeSteps(cluster, workload, `Give container ${name} a memory request that matches what it uses`),
+    };
+  }
+  return {
+    problem: `is killed at its ${limit} memory limit`,
+    meaning: sentences(
+      `Container ${name} uses more memory than its limit of ${limit}, so it is OOMKilled.`,
+      restarts(podCase),
+    ),
+    steps: [
+      ...changeSteps(cluster, workload, `Raise the memory limit of container ${name} above ${limit}`),
+      readLog(podCase, 'If it never needed that much before, see what it was doing when it was killed.'),
+    ],
+  };
+}
+
+export function crash(podCase: PodCase): PodAccount {
+  const { cluster, workload, trouble } = podCase;
+  const { pod, container } = trouble;
+  const exit = container && lastExitOf(container);
+  const logged = pod && lastWordsOf(cluster, pod, container?.name);
+  const words = logged?.text ?? trouble.message;
+  const isError = logged ? logged.level === 'error' : words !== '';
+  const ending = exit?.exitCode === undefined ? 'exits' : `exits with code ${exit.exitCode}`;
+  return {
+    problem: `crashes: container ${container?.name} ${ending}`,
+    meaning: sentences(
+      `Container ${container?.name} starts, and then ${ending}.`,
+      exit?.exitCode === 0 && 'It ends without an error, but this kind of workload must keep running.',
+      restarts(podCase),
+      words ? `Its last ${isError ? 'error' : 'words'}: ${quote(words, 240)}.` : 'The snapshot has no log of it.',
+      EXIT_HINTS.find(([pattern]) => pattern.test(words))?.[1],
+    ),
+    evidence: present(logged && fromLog(logged)),
+    signature: isError ? signatureOf(words, workload) : undefined,
+    steps: [
+      readLog(podCase, 'Read the log of the run that failed.'),
+      ...changeSteps(
+        cluster,
+        workload,
+        'If the error comes from its image or settings, correct them or go back to the last version that worked',
+      ),
+    ],
+  };
+}
+
+export function killedByProbe(podCase: PodCase): PodAccount {
+  const { cluster, workload, trouble } = podCase;
+  const probe = trouble.message.startsWith('Startup') ? 'startup' : 'liveness';
+  return {
+    problem: `is restarted by its ${probe} probe`,
+    meaning: sentences(
+      `Container ${trouble.container?.name} does not crash by itself: the kubelet kills it because its ${probe} probe fails: ${quote(trouble.message, 200)}.`,
+      restarts(podCase),
+      'Either the probe has the wrong port or path, or the application starts more slowly than the probe allows.',
+    ),
+    steps: [
+      readLog(podCase, 'See how far it got before it was killed.'),
+      ...changeSteps(
+        cluster,
+        workload,
+        "Correct the probe's port and path, or give a slow start more time with a `startupProbe`",
+      ),
+    ],
+  };
+}
+
+export function neverReady(podCase: PodCase): PodAccount {
+  const { cluster, workload, trouble } = podCase;
+  const { pod, container, message, type } = trouble;
+  const logged = pod && lastWordsOf(cluster, pod, container?.name);
+  const said = logged && (logged.level === 'error' || type === 'init') ? logged : undefined;
+  const isInit = type === 'init';
+  return {
+    problem: isInit ? `is stuck in init container ${container?.name}` : 'runs, but fails its readiness probe',
+    meaning: sentences(
+      isInit
+        ? `Init container ${container?.name} has not finished, so the application has not started. Such a container usually waits for something else.`
+        : `Its pod runs but never becomes Ready, so it gets no traffic and the rollout cannot finish.`,
+      message && `The kubelet says: ${quote(message, 200)}.`,
+      said && `Its log says: ${quote(said.text, 240)}.`,
+    ),
+    evidence: present(said && fromLog(said)),
+    steps: [
+      readLog(podCase, 'See what it is waiting for.'),
+      ...(isInit
+        ? []
+        : changeSteps(cluster, workload, "If the application is well, correct the readiness probe's port and path")),
+    ],
+  };
+}

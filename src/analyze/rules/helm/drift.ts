@@ -1,0 +1,79 @@
+import { objectsNamedIn } from '../../../flux/messages.ts';
+import type { HelmRelease } from '../../../flux/objects.ts';
+import { count } from '../../../kube/count.ts';
+import { lastSeen, timesSeen } from '../../../kube/events.ts';
+import { labelOf, refOf } from '../../../kube/ref.ts';
+import { kubectl, look } from '../../advice/commands.ts';
+import { fromEvent } from '../../advice/evidence.ts';
+import { changeSteps } from '../../advice/git.ts';
+import { listObjects, sentences } from '../../advice/prose.ts';
+import { rewriterOf } from '../../advice/rewriter.ts';
+import type { Cluster } from '../../cluster.ts';
+import type { Fault, Rule } from '../../fault.ts';
+import { intervalOf } from '../../model/attempt.ts';
+import { failureOf, isSuspended } from '../../model/failure.ts';
+import { SLOW } from '../../model/patience.ts';
+
+const REPEATED = 4;
+
+function faultOf(cluster: Cluster, release: HelmRelease): Fault[] {
+  const events = cluster.eventsOf(release).filter(({ reason }) => reason === 'DriftDetected');
+  const [latest] = events;
+  if (!latest || cluster.ageOf(lastSeen(latest)) > intervalOf(release) + SLOW) return [];
+  const times = events.reduce((sum, event) => sum + timesSeen(event), 0);
+  const onlyWarns = release.spec?.driftDetection?.mode === 'warn';
+  if (times < REPEATED && !onlyWarns) return [];
+  const drifted = objectsNamedIn(latest.message ?? '').map((ref) => cluster.resolve(ref));
+  const rewriter = rewriterOf(cluster, cluster.find(drifted[0]));
+  return [
+    {
+      code: 'helm-drift',
+      cause: refOf(release),
+      severity: onlyWarns ? 'info' : 'warning',
+      role: onlyWarns || failureOf(cluster, release) ? 'aside' : 'root',
+      willPass: true,
+      explains: onlyWarns || failureOf(cluster, release) ? [] : [refOf(release)],
+      confidence: 'likely',
+      title: onlyWarns
+        ? `${labelOf(release)} has drifted, and is set only to warn`
+        : `${labelOf(release)} corrects the same drift again and again`,
+      explanation: [
+        sentences(
+          `Flux has found ${listObjects(drifted) || 'its objects'} to differ from the chart ${count(times, 'time')}.`,
+          onlyWarns
+            ? 'With `driftDetection.mode: warn` it changes nothing back.'
+            : 'Each correction is undone, so this is a loop, not an edit by hand.',
+          rewriter
+            ? `The likely writer is ${rewriter}.`
+            : 'Another controller or a mutating admission webhook is the usual writer; the snapshot does not show which.',
+        ),
+      ],
+      evidence: [fromEvent(cluster, latest)],
+      touches: drifted,
+      signature: rewriter,
+      steps: [
+        look(
+          'See which manager owns which fields. The debug log of helm-controller has the exact difference.',
+          kubectl('get', drifted[0] ?? release, '--show-managed-fields -o yaml'),
+        ),
+        ...changeSteps(
+          cluster,
+          release,
+          'List those fields under `spec.driftDetection.ignore`, or make the chart render them as they end up',
+        ),
+      ],
+      verify: look('Check that no new DriftDetected event appears.', kubectl('events --for', release)),
+    },
+  ];
+}
+
+export const drift: Rule = {
+  subject: 'Helm drift',
+  codes: ['helm-drift'],
+  needs: ['Event'],
+  check: (cluster) =>
+    cluster
+      .flux('HelmRelease')
+      .filter((release) => !isSuspended(release))
+      .flatMap((release) => faultOf(cluster, release)),
+};

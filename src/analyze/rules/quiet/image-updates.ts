@@ -1,0 +1,142 @@
+// A policy has picked a new image, everything is Ready, and the workload stays on the old one.
+import type { FluxKinds, FluxObject } from '../../../flux/objects.ts';
+import { sourceOf } from '../../../flux/references.ts';
+import { conditionOf, isReady } from '../../../kube/conditions.ts';
+import { textAt } from '../../../kube/object.ts';
+import { labelOf, pathOf, refOf } from '../../../kube/ref.ts';
+import { selects } from '../../../kube/selector.ts';
+import { formatAge } from '../../../kube/time.ts';
+import { act, kubectl, look } from '../../advice/commands.ts';
+import { fromConditions, fromObject } from '../../advice/evidence.ts';
+import { appliersOf, changeSteps } from '../../advice/git.ts';
+import { present, sentences } from '../../advice/prose.ts';
+import type { Cluster } from '../../cluster.ts';
+import type { Fault, Rule } from '../../fault.ts';
+import type { Step } from '../../finding.ts';
+import { intervalOf } from '../../model/attempt.ts';
+import { isSuspended } from '../../model/failure.ts';
+import { selectionOf, usesOfImage } from '../../model/images.ts';
+import { missedController } from '../../model/outage.ts';
+import { SLOW } from '../../model/patience.ts';
+import { stateOf } from '../../model/state.ts';
+
+type Policy = FluxKinds['ImagePolicy'];
+type Automation = FluxKinds['ImageUpdateAutomation'];
+
+interface Reason {
+  culprit: FluxObject;
+  why: string;
+  steps: Step[];
+  mayBeMeant?: boolean;
+}
+
+const folderOf = (path = '') => `/${path.replace(/^\.?\/?/, '')}/`.replace(/\/+/g, '/');
+
+function reasonOf(
+  cluster: Cluster,
+  policy: Policy,
+  automation: Automation | undefined,
+  applier: FluxObject | undefined,
+): Reason {
+  if (!automation) {
+    const [elsewhere] = cluster.flux('ImageUpdateAutomation');
+    return {
+      culprit: policy,
+      mayBeMeant: !elsewhere,
+      why: sentences(
+        `No ImageUpdateAutomation in namespace ${policy.metadata.namespace} selects this policy.`,
+        elsewhere && `${labelOf(elsewhere)} reads only the policies of its own namespace that match its selector.`,
+      ),
+      steps: changeSteps(cluster, policy, 'Put the policy and an ImageUpdateAutomation into the same namespace'),
+    };
+  }
+  const deployed = textAt(cluster.find(applier && sourceOf(applier)), 'spec.ref.branch');
+  const pushed = automation.spec?.git?.push?.branch ?? automation.spec?.git?.checkout?.ref?.branch;
+  if (pushed && deployed && pushed !== deployed) {
+    return {
+      culprit: automation,
+      mayBeMeant: true,
+      why: `${labelOf(automation)} pushes to branch ${pushed}, but the cluster follows ${deployed}. Nothing changes until that is merged.`,
+      steps: [act(`Merge ${pushed} into ${deployed}, or set \`spec.git.push.branch\` to ${deployed}.`)],
+    };
+  }
+  const [scanned, applied] = [folderOf(automation.spec?.update?.path), folderOf(textAt(applier, 'spec.path'))];
+  const isOutside = !applied.startsWith(scanned) && !scanned.startsWith(applied);
+  const marker = `# {"$imagepolicy": "${policy.metadata.namespace}:${policy.metadata.name}"}`;
+  return {
+    culprit: automation,
+    why: sentences(
+      `${labelOf(automation)} ran, and found nothing to change. It edits only lines that carry a marker comment, in files under its \`update.path\`, and reports no error if there are none.`,
+      isOutside
+        ? `That path, \`${automation.spec?.update?.path}\`, does not hold the workload's folder \`${textAt(applier, 'spec.path')}\`.`
+        : 'So the marker is probably missing, or names another namespace or policy.',
+    ),
+    steps: present(
+      ...(isOutside
+        ? changeSteps(cluster, automation, 'Set `spec.update.path` to a folder that holds the manifest')
+        : []),
+      act(
+        `Check that the image line in Git ends with the marker \`${marker}\`, with \`:tag\` added inside the quotes if the line holds only the tag.`,
+      ),
+    ),
+  };
+}
+
+function faultOf(cluster: Cluster, policy: Policy): Fault[] {
+  const selection = selectionOf(policy);
+  const uses = usesOfImage(cluster, selection?.repository);
+  const [use] = uses;
+  if (!use || !selection?.tag || uses.some(({ tag }) => tag === selection.tag)) return [];
+  const automation = cluster
+    .flux('ImageUpdateAutomation')
+    .find(
+      ({ metadata, spec }) =>
+        metadata.namespace === policy.metadata.namespace && selects(spec?.policySelector ?? {}, policy.metadata.labels),
+    );
+  const appliers = appliersOf(cluster, use.workload);
+  const pipeline = present<FluxObject>(
+    automation,
+    ...appliers,
+    ...appliers.map((applier) => cluster.findFlux(sourceOf(applier))),
+  );
+  const isHeldElsewhere = pipeline.some(
+    (object) => stateOf(cluster, object).name !== 'ready' || missedController(cluster, object),
+  );
+  const age = Math.min(
+    cluster.ageOf(conditionOf(policy, 'Ready')?.lastTransitionTime),
+    cluster.ageOf(automation?.status?.lastPushTime),
+  );
+  if (isHeldElsewhere || age < 2 * SLOW + (automation ? intervalOf(automation) : 0)) return [];
+  const { culprit, why, steps, mayBeMeant } = reasonOf(cluster, policy, automation, appliers.at(-1));
+  return [
+    {
+      code: 'image-update-not-applied',
+      cause: refOf(culprit),
+      severity: mayBeMeant ? 'info' : 'warning',
+      role: 'aside',
+      confidence: 'likely',
+      title: `ImagePolicy ${pathOf(policy.metadata)} selected ${selection.tag}, but ${labelOf(use.workload)} still runs ${use.tag}`,
+      explanation: [
+        `The policy has pointed to ${selection.repository}:${selection.tag} for at least ${formatAge(age)}, and no workload runs it. ${why}`,
+      ],
+      evidence: [
+        ...fromConditions(cluster, policy, 'Ready'),
+        fromObject(cluster, use.workload, `image: ${selection.repository}:${use.tag}`, use.tag),
+        ...(automation ? fromConditions(cluster, automation, 'Ready') : []),
+      ],
+      touches: [refOf(policy), refOf(use.workload)],
+      steps,
+      verify: look('Check that the workload gets the new tag.', kubectl('get', use.workload, '-o wide')),
+    },
+  ];
+}
+
+export const imageUpdates: Rule = {
+  subject: 'image updates',
+  codes: ['image-update-not-applied'],
+  check: (cluster) =>
+    cluster
+      .flux('ImagePolicy')
+      .filter((policy) => isReady(policy) && !isSuspended(policy))
+      .flatMap((policy) => faultOf(cluster, policy)),
+};

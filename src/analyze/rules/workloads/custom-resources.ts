@@ -1,0 +1,182 @@
+import { isFluxObject } from '../../../flux/kinds.ts';
+import { firstOf } from '../../../kube/collections.ts';
+import { conditionsOf } from '../../../kube/conditions.ts';
+import { isKube } from '../../../kube/kinds.ts';
+import { hasStaleGeneration } from '../../../kube/kstatus.ts';
+import type { KubeObject } from '../../../kube/object.ts';
+import { labelOf, refOf } from '../../../kube/ref.ts';
+import { formatAge } from '../../../kube/time.ts';
+import { act, kubectl, look } from '../../advice/commands.ts';
+import { fromCondition, fromEvent, fromObject } from '../../advice/evidence.ts';
+import { changeSteps } from '../../advice/git.ts';
+import { operatorAccountOf } from '../../advice/operator.ts';
+import { clip, list, present, quote, sentences } from '../../advice/prose.ts';
+import { signatureOf } from '../../advice/signature.ts';
+import { standingOf } from '../../advice/standing.ts';
+import type { Cluster } from '../../cluster.ts';
+import type { Fault, Rule } from '../../fault.ts';
+import { suspectsOf, waitersOf } from '../../graph/build.ts';
+import { attemptOf } from '../../model/attempt.ts';
+import { complaintOf, isCustom } from '../../model/complaint.ts';
+import { expressionFor, healthByExpression, healthOf } from '../../model/health.ts';
+import { SETTLING, TOO_LONG } from '../../model/patience.ts';
+import { recentEvent } from '../../model/trouble.ts';
+
+const SOUNDS_FINAL = /error|fail|invalid|denied|forbidden|not found|unable|cannot|could not|refused|unauthori|no key/i;
+
+/** A stale generation has no timestamp, but the health check that waits for it has. */
+const hasBeenWaitedFor = (cluster: Cluster, object: KubeObject) =>
+  waitersOf(cluster, refOf(object)).some((waiter) => {
+    const attempt = isFluxObject(waiter) ? attemptOf(waiter) : undefined;
+    return attempt && cluster.ageOf(attempt.condition.lastTransitionTime) > SETTLING;
+  });
+
+function staleGeneration(cluster: Cluster, object: KubeObject): Fault {
+  const operator = operatorAccountOf(cluster, object);
+  const [generation, observed] = [object.metadata.generation, object.status?.observedGeneration];
+  const claims = conditionsOf(object).filter(({ status }) => status === 'True');
+  const stated = `metadata.generation is ${generation}, but status.observedGeneration is ${observed}`;
+  return {
+    code: 'stale-observed-generation',
+    cause: refOf(object),
+    role: hasBeenWaitedFor(cluster, object) ? undefined : 'fallback',
+    title: `${labelOf(object)} has a stale observedGeneration, which Flux reads as InProgress`,
+    explanation: [
+      sentences(
+        `Its ${stated}. Flux's health check compares those two first, and waits until they are equal.`,
+        claims.length > 0 && `That it says ${list(claims.map(({ type }) => `${type}=True`))} does not count.`,
+      ),
+      sentences('Only its operator updates that field.', operator.text),
+    ],
+    evidence: [
+      fromObject(cluster, object, stated, `status.observedGeneration is ${observed}`),
+      ...claims.slice(0, 1).map((claim) => fromCondition(cluster, object, claim)),
+      ...operator.evidence,
+    ],
+    signature: `${object.apiVersion} ${object.kind}`,
+    steps: operator.workload
+      ? [
+          look(
+            'Look for a failed status update in the log of the operator.',
+            kubectl('logs', operator.workload, '--tail=200'),
+          ),
+          act(
+            'Restart the operator, so that it goes over every object again. If this comes back after each edit, upgrade the operator.',
+            kubectl('rollout restart', operator.workload),
+          ),
+        ]
+      : [
+          look(
+            `Find the operator of ${object.kind}, and check that it runs and watches this namespace.`,
+            'kubectl get deployments,statefulsets -A',
+          ),
+        ],
+  };
+}
+
+function unmetExpression(cluster: Cluster, object: KubeObject): Fault | undefined {
+  return firstOf(waitersOf(cluster, refOf(object)).filter(isFluxObject), (checker) => {
+    const expressions = expressionFor(checker, object);
+    const health = expressions && healthByExpression(expressions, object);
+    if (!health || health.status === 'Current' || health.status === 'undecided') return undefined;
+    const isBroken = health.why.includes('cannot be evaluated');
+    const blamesObject = health.status === 'Failed';
+    return {
+      code: 'health-expression-unmet',
+      at: refOf(object),
+      cause: refOf(blamesObject ? object : checker),
+      role: blamesObject || (isBroken && hasBeenWaitedFor(cluster, object)) ? undefined : 'fallback',
+      confidence: blamesObject ? 'confirmed' : 'likely',
+      title: `${labelOf(object)} does not pass the health expression of ${labelOf(checker)}`,
+      explanation: [
+        sentences(
+          `${labelOf(checker)} judges this kind with \`healthCheckExprs\` (CEL), and by them the object is ${health.status}, since ${clip(health.why)}.`,
+          !blamesObject &&
+            'The object reports no error of its own, so the expression may not match what its operator really writes.',
+        ),
+      ],
+      evidence: [
+        fromObject(cluster, checker, `healthCheckExprs for ${object.kind}: ${health.why}`),
+        ...conditionsOf(object)
+          .slice(0, 3)
+          .map((condition) => fromCondition(cluster, object, condition)),
+      ],
+      steps: [
+        look("Compare the object's status with the expression.", kubectl('get', object, "-o jsonpath='{.status}'")),
+        ...(blamesObject
+          ? changeSteps(cluster, object, 'Correct what its status complains of')
+          : changeSteps(cluster, checker, 'If the object is well, correct the expression in `spec.healthCheckExprs`')),
+      ],
+    } satisfies Fault;
+  });
+}
+
+function notReady(cluster: Cluster, object: KubeObject): Fault {
+  const [complaint, health] = [complaintOf(object), healthOf(cluster, object)];
+  const warning = recentEvent(cluster, object, SOUNDS_FINAL);
+  const words = complaint?.message || complaint?.reason || health.why;
+  const age = cluster.ageOf(
+    complaint?.lastTransitionTime ?? complaint?.lastUpdateTime ?? object.metadata.creationTimestamp,
+  );
+  const isFinal = health.status === 'Failed' || (SOUNDS_FINAL.test(`${complaint?.reason} ${words}`) && age > SETTLING);
+  const operator = isCustom(object) ? operatorAccountOf(cluster, object) : undefined;
+  return {
+    code: 'resource-not-ready',
+    cause: refOf(object),
+    role:
+      isFinal || (complaint && age > TOO_LONG && waitersOf(cluster, refOf(object)).length > 0) ? undefined : 'fallback',
+    title: `${labelOf(object)} is not ready: ${clip(words, 90)}`,
+    explanation: present(
+      sentences(
+        complaint
+          ? `It has reported ${complaint.type}=${complaint.status}${complaint.reason ? ` (${complaint.reason})` : ''} for ${formatAge(age)}: ${quote(words)}.`
+          : `Its status is ${health.status}: ${quote(words)}.`,
+        warning?.message && warning.message !== words && `Its latest warning: ${quote(warning.message)}.`,
+      ),
+      operator?.workload && operator.text,
+      standingOf(cluster, object),
+    ),
+    evidence: present(
+      complaint ? fromCondition(cluster, object, complaint) : fromObject(cluster, object, health.why),
+      warning && fromEvent(cluster, warning),
+      ...(operator?.evidence ?? []),
+    ),
+    signature: `${object.kind} ${signatureOf(words, object)}`,
+    steps: present(
+      look('Read its status and events.', kubectl('describe', object)),
+      operator?.workload && look("Read its operator's log.", kubectl('logs', operator.workload, '--tail=200')),
+      ...changeSteps(cluster, object, 'If the error is about its spec, correct that'),
+    ),
+  };
+}
+
+function faultOf(cluster: Cluster, object: KubeObject): Fault | undefined {
+  if (isCustom(object) && hasStaleGeneration(object)) return staleGeneration(cluster, object);
+  if (isCustom(object) && complaintOf(object)) return notReady(cluster, object);
+  const isOthers = isKube(
+    object,
+    'APIService',
+    'Deployment',
+    'StatefulSet',
+    'DaemonSet',
+    'ReplicaSet',
+    'Job',
+    'Node',
+    'PersistentVolumeClaim',
+  );
+  return (
+    unmetExpression(cluster, object) ??
+    (!isOthers && healthOf(cluster, object).status !== 'Current'
+      ? { ...notReady(cluster, object), role: 'fallback' }
+      : undefined)
+  );
+}
+
+export const customResources: Rule = {
+  subject: 'custom resources',
+  codes: ['stale-observed-generation', 'resource-not-ready', 'health-expression-unmet'],
+  check: (cluster) =>
+    suspectsOf(cluster).flatMap((object) =>
+      object.metadata.deletionTimestamp ? [] : (faultOf(cluster, object) ?? []),
+    ),
+};

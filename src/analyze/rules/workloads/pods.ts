@@ -1,0 +1,120 @@
+import { componentOf } from '../../../flux/controllers.ts';
+import { conditionIf } from '../../../kube/conditions.ts';
+import { isKube } from '../../../kube/kinds.ts';
+import type { KubeObject } from '../../../kube/object.ts';
+import { labelOf, refOf } from '../../../kube/ref.ts';
+import { act, destroy, kubectl } from '../../advice/commands.ts';
+import { fromConditions } from '../../advice/evidence.ts';
+import { present, sentences } from '../../advice/prose.ts';
+import { standingOf } from '../../advice/standing.ts';
+import type { Cluster } from '../../cluster.ts';
+import type { Fault, Rule } from '../../fault.ts';
+import { suspectsOf, waitersOf } from '../../graph/build.ts';
+import { isHook } from '../../graph/health-waits.ts';
+import { runsPods } from '../../model/complaint.ts';
+import { healthOf } from '../../model/health.ts';
+import { type Trouble, troubleOf } from '../../model/trouble.ts';
+import { describeTrouble, POD_TROUBLES } from '../../pods/describe.ts';
+
+/** A StatefulSet never replaces a pod that is not Ready, even after its template was put right. */
+function staleStatefulPod(workload: KubeObject, { pod }: Trouble): KubeObject | undefined {
+  const revision = pod?.metadata.labels?.['controller-revision-hash'];
+  const wanted = isKube(workload, 'StatefulSet') ? workload.status?.updateRevision : undefined;
+  return revision && wanted && revision !== wanted ? pod : undefined;
+}
+
+function podFault(cluster: Cluster, workload: KubeObject, trouble: Trouble): Fault {
+  const {
+    code,
+    problem,
+    meaning,
+    steps,
+    evidence = [],
+    cautions,
+    signature,
+  } = describeTrouble({ cluster, workload, trouble });
+  const stale = staleStatefulPod(workload, trouble);
+  const needsMemory = trouble.type === 'oom' && 'It is the application that needs the memory, not Flux.';
+  return {
+    code,
+    cause: refOf(workload),
+    role: trouble.isYoung && healthOf(cluster, workload).status !== 'Failed' ? 'fallback' : undefined,
+    title: `${labelOf(workload)} ${problem}`,
+    explanation: present(
+      sentences(meaning, needsMemory),
+      stale &&
+        `${labelOf(stale)} still runs an older revision of the template. A StatefulSet does not replace a pod that is not Ready, so a fix does not reach it by itself.`,
+      standingOf(cluster, workload),
+    ),
+    evidence: [
+      ...evidence,
+      ...(conditionIf(workload, 'Progressing', 'False') ? fromConditions(cluster, workload, 'Progressing') : []),
+    ],
+    steps: present(
+      stale &&
+        destroy(
+          'If the template is already fixed, delete that pod so that it is made anew. Only the pod goes; its volumes stay.',
+          kubectl('delete', stale),
+        ),
+      ...steps,
+    ),
+    cautions,
+    signature,
+  };
+}
+
+function jobFault(cluster: Cluster, job: KubeObject, trouble: Trouble | undefined): Fault {
+  const account = trouble && describeTrouble({ cluster, workload: job, trouble });
+  const failure = conditionIf(job, 'Failed', 'True');
+  const [release] = waitersOf(cluster, refOf(job)).filter(({ kind }) => kind === 'HelmRelease');
+  const hook = job.metadata.annotations?.['helm.sh/hook'] ?? 'Helm';
+  const isReleaseHook = isHook(job) || release !== undefined;
+  return {
+    code: 'job-failed',
+    cause: refOf(job),
+    title: isReleaseHook ? `${labelOf(job)}, a ${hook} hook, failed` : `${labelOf(job)} failed`,
+    state: failure?.reason ?? 'failed',
+    explanation: present(
+      sentences(
+        account?.meaning ?? 'Its pods are gone, and with them their logs.',
+        failure && `Kubernetes gave up on it: ${failure.message ?? failure.reason}.`,
+      ),
+      isReleaseHook
+        ? `Helm runs this hook as part of ${release ? labelOf(release) : 'the release'}, and fails the release when the hook fails.`
+        : 'A Job that has failed never runs again, and Flux does not make a new one while it exists.',
+      standingOf(cluster, job),
+    ),
+    evidence: [
+      ...(account?.evidence ?? []),
+      ...fromConditions(cluster, job, 'Failed'),
+      ...(account || failure ? [] : fromConditions(cluster, job, 'Ready')),
+    ],
+    steps: present(
+      ...(account?.steps ?? [act('Find out why it failed, from your log store or by running it again.')]),
+      !isReleaseHook &&
+        destroy(
+          'Once the cause is fixed, delete the Job. That removes its pods and logs, and Flux runs it again.',
+          kubectl('delete', job),
+        ),
+    ),
+    cautions: [
+      'A retry runs the Job again from the start. If it changes data, check first what the failed run already did.',
+    ],
+  };
+}
+
+export const pods: Rule = {
+  subject: 'failing pods',
+  codes: [...new Set(Object.values(POD_TROUBLES).map(([code]) => code)), 'job-failed'],
+  check: (cluster) =>
+    suspectsOf(cluster)
+      .filter((object) => runsPods(object) && !componentOf(object) && !object.metadata.deletionTimestamp)
+      .flatMap((workload) => {
+        const trouble = troubleOf(cluster, workload);
+        const hasEnded = isKube(workload, 'Pod')
+          ? workload.status?.phase === 'Failed'
+          : conditionIf(workload, 'Failed', 'True');
+        if (hasEnded && (isKube(workload, 'Job') || isHook(workload))) return jobFault(cluster, workload, trouble);
+        return trouble ? podFault(cluster, workload, trouble) : [];
+      }),
+};
