@@ -4,6 +4,7 @@ import { join, resolve } from 'node:path';
 import pLimit from 'p-limit';
 import { run } from '../control-plane/process.ts';
 import { CONTROLLERS } from './controllers.ts';
+import { recover } from './recover.ts';
 import { recordSample } from './sample.ts';
 import type { Scenario } from './scenario.ts';
 import { SCENARIOS } from './scenarios.ts';
@@ -33,7 +34,9 @@ const findScenario = (name: string): Scenario =>
 async function play(scenario: Scenario, stage: Stage): Promise<void> {
   await stage.bootstrap();
   await scenario.arrange(stage);
-  console.log(`${scenario.name}: recorded ${await recordSample(stage, scenario.name)}`);
+  const say = (line: string) => console.log(`${scenario.name}: ${line}`);
+  say(`recorded ${await recordSample(stage, scenario.name)}`);
+  if (scenario.recovery) await recover(stage, scenario.recovery, say);
 }
 
 async function record(scenario: Scenario, executables: string): Promise<boolean> {

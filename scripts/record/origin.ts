@@ -13,6 +13,7 @@ import { listen, run } from '../control-plane/process.ts';
 export type Files = Record<string, string | object[]>;
 
 export const GIT_USER = 'flux';
+const AUTHOR = ['-c', 'user.name=recorder', '-c', 'user.email=recorder@example.com'];
 const GIT_ENV = { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: '1' };
 
 export const toYaml = (objects: object[]): string =>
@@ -43,6 +44,9 @@ export async function startOrigin({ dir, credentials }: ControlPlane) {
   mkdirSync(checkout);
   await git('init', '--initial-branch=main');
 
+  /** The last commit, as Flux writes it. */
+  const revision = async () => `main@sha1:${(await git('rev-parse', 'HEAD')).trim()}`;
+
   const access = { password: 'first-git-token-8c1f0a77' };
   const charts = new Map<string, Buffer>();
   const entries: Record<string, object[]> = {};
@@ -64,12 +68,13 @@ export async function startOrigin({ dir, credentials }: ControlPlane) {
     gitUrl: `${url}/fleet.git`,
     helmUrl: `${url}/charts`,
 
-    /** Returns the revision as Flux writes it. */
+    revision,
+
     async commit(subject: string, files: Files): Promise<string> {
       writeFiles(checkout, files);
       await git('add', '--all');
-      await git('-c', 'user.name=recorder', '-c', 'user.email=recorder@example.com', 'commit', '-m', subject);
-      return `main@sha1:${(await git('rev-parse', 'HEAD')).trim()}`;
+      await git(...AUTHOR, 'commit', '--allow-empty', '-m', subject);
+      return revision();
     },
 
     async publishChart(name: string, version: string, files: Files): Promise<void> {

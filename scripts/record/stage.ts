@@ -60,11 +60,28 @@ export async function startStage(executables: string, { garbageCollector = true 
   const waitForKustomization = (name: string, ready: RegExp) =>
     waitForCondition('kustomization', `${FLUX_NAMESPACE}/${name}`, 'Ready', ready);
 
+  const waitUntilApplied = (name: string, revision: string) =>
+    waitForKustomization(name, new RegExp(`^True .*${revision}`));
+
+  async function waitUntilAllApplied(): Promise<void> {
+    const revision = await origin.revision();
+    await waitUntilApplied(FLUX_NAMESPACE, revision);
+    const names = await plane.kubectl([
+      'get',
+      'kustomizations',
+      '-n',
+      FLUX_NAMESPACE,
+      '-o',
+      'jsonpath={.items[*].metadata.name}',
+    ]);
+    for (const name of names.split(' ')) await waitUntilApplied(name, revision);
+  }
+
   /** Commits, has Flux fetch at once, and waits until the named Kustomizations have applied the commit. */
   async function push(subject: string, files: Files, applied: string[] = []): Promise<string> {
     const revision = await origin.commit(subject, files);
     await plane.flux(['reconcile', 'source', 'git', FLUX_NAMESPACE]);
-    for (const name of applied) await waitForKustomization(name, new RegExp(`^True .*${revision}`));
+    for (const name of applied) await waitUntilApplied(name, revision);
     return revision;
   }
 
@@ -103,6 +120,7 @@ export async function startStage(executables: string, { garbageCollector = true 
     waitFor,
     waitForCondition,
     waitForKustomization,
+    waitUntilAllApplied,
     push,
     bootstrap,
     age: () => sleep(AGE_SECONDS * 1000),

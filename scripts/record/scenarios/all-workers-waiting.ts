@@ -1,7 +1,7 @@
 import { app, claim, crd, deployment, FLUX_NAMESPACE, imageOf, namespace, object, podTemplate } from '../manifests.ts';
+import type { Files } from '../origin.ts';
 import type { Scenario } from '../scenario.ts';
 
-const LONG_WAIT = { wait: true, interval: '1h' };
 const MODEL = object('ml.example.com/v1', 'Model', 'ml/ranker', { spec: { format: 'onnx' } });
 const WAITERS = {
   cache: claim('ml/cache', 'local'),
@@ -11,6 +11,11 @@ const WAITERS = {
   }),
   consumers: deployment('ml/consumer', '1.0.0', { progressDeadlineSeconds: 86_400 }),
 };
+
+const FIXED = { ...WAITERS, consumers: deployment('ml/consumer', '1.0.1') };
+
+const pipeline = (objects: Record<string, object>, spec: object): Files =>
+  Object.assign({}, ...Object.entries(objects).map(([name, one]) => app(name, [one], { interval: '1h', ...spec })));
 
 const storefront = (tag: string) => app('storefront', [namespace('shop'), deployment('shop/web', tag)]);
 
@@ -33,13 +38,23 @@ export const allWorkersWaiting: Scenario = {
     await plane.api('PATCH', '/apis/ml.example.com/v1/namespaces/ml/models/ranker/status?fieldManager=model-operator', {
       status: { observedGeneration: 1, conditions: [converting] },
     });
-    const waiters = Object.entries(WAITERS).map(([name, waitedFor]) => app(name, [waitedFor], LONG_WAIT));
-    await push('Add the ranking pipeline', Object.assign({}, ...waiters));
+    await push('Add the ranking pipeline', pipeline(WAITERS, { wait: true }));
     for (const name of Object.keys(WAITERS)) {
       await waitForCondition('kustomization', `${FLUX_NAMESPACE}/${name}`, 'Reconciling', /Running health checks/);
     }
 
     await push('Release web 1.1.0', storefront('1.1.0'));
     await age();
+  },
+  recovery: {
+    code: 'workers-exhausted',
+    byHand: [
+      [
+        /^In Git, fix/,
+        ({ push }) =>
+          push('Stop waiting for what never gets ready', pipeline(FIXED, { timeout: '2m' }), [FLUX_NAMESPACE]),
+      ],
+    ],
+    leaveOut: /^Raise `--concurrent`/,
   },
 };

@@ -31,4 +31,18 @@ export const fluxNamespaceTerminating: Scenario = {
     await waitForCondition('namespace', FLUX_NAMESPACE, 'NamespaceFinalizersRemaining', /finalizers\.fluxcd\.io/);
     await age();
   },
+  recovery: {
+    code: 'flux-namespace-terminating',
+    byHand: [
+      [/flux uninstall/, ({ shell }, { command }) => shell(`${command} --silent`)],
+      [
+        /bootstrap Flux again/,
+        async ({ plane, bootstrap }) => {
+          await plane.kubectl(['wait', '--for=delete', '--timeout=5m', `namespace/${FLUX_NAMESPACE}`]);
+          await bootstrap();
+        },
+      ],
+    ],
+    warnedOf: /flux-system|\.fluxcd\.io/,
+  },
 };

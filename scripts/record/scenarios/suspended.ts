@@ -2,6 +2,7 @@ import { app, deployment, namespace, object } from '../manifests.ts';
 import type { Scenario } from '../scenario.ts';
 
 const PAYMENTS = namespace('payments');
+const monitoring = (spec: object) => app('monitoring', [deployment('monitoring/dashboards')], spec);
 
 export const suspended: Scenario = {
   name: 'suspended',
@@ -10,7 +11,7 @@ export const suspended: Scenario = {
     const flags = object('v1', 'ConfigMap', 'payments/old-flags');
     const files = {
       ...app('payments', [PAYMENTS, deployment('payments/ledger'), flags]),
-      ...app('monitoring', [deployment('monitoring/dashboards')], { suspend: true }),
+      ...monitoring({ suspend: true }),
     };
     await push('Add payments, and prepare to adopt monitoring', files, ['payments']);
 
@@ -18,5 +19,14 @@ export const suspended: Scenario = {
     const release = app('payments', [PAYMENTS, deployment('payments/ledger', '1.1.0')]);
     await push('Release ledger 1.1.0', release, ['flux-system']);
     await age();
+  },
+  recovery: {
+    code: 'suspended',
+    byHand: [
+      [/flux diff/, ({ shell }, { command }) => shell(`(${command} || test $? = 1) | grep drifted`)],
+      [/`suspend: true` out/, ({ origin }) => origin.commit('Adopt monitoring', monitoring({}))],
+    ],
+    leaveOut: /suspend-reason/,
+    warnedOf: /^ConfigMap\/payments\/old-flags\//,
   },
 };
