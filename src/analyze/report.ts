@@ -27,7 +27,8 @@ export interface Report {
   findings: Finding[];
   /** The ids of the findings that `--ignore` left out. */
   ignored: string[];
-  gaps: { what: string; why: string }[];
+  /** A `routine` one, such as a log cut at its line limit, is left out of the terminal's summary. */
+  gaps: { what: string; why: string; routine?: boolean }[];
   focus?: Focus;
   details: Details;
 }

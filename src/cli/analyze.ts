@@ -1,17 +1,18 @@
 import type { CommandModule } from 'yargs';
+import { UserError } from '../kube/user-error.ts';
 import { type OfflineArguments, offlineOptions } from './report-options.ts';
 
-export const analyzeCommand: CommandModule<object, OfflineArguments & { input: string }> = {
-  command: 'analyze <input>',
+export const analyzeCommand: CommandModule<object, OfflineArguments & { input?: string }> = {
+  command: 'analyze [input]',
   describe: 'Explain a bundle or kubectl output, with no cluster',
   // yargs drops "-" from a variadic positional, so inputs after the first are read from `_`.
   builder: (parser) =>
     parser
+      .usage('$0 analyze INPUT...')
       .strict(false)
       .strictOptions()
       .positional('input', {
         type: 'string',
-        demandOption: true,
         describe: 'One or more of: a bundle, "kubectl get -o json|yaml" output, a folder of those, or - for stdin',
       })
       .nargs('input', 1)
@@ -22,7 +23,10 @@ export const analyzeCommand: CommandModule<object, OfflineArguments & { input: s
         ['kubectl get ks,hr,gitrepo -A -o json | $0 analyze -', 'Without a bundle'],
       ]),
   async handler(argv) {
+    const inputs = [argv.input ?? [], argv._.slice(1)].flat().map(String);
+    if (inputs.length === 0)
+      throw new UserError('Name a bundle, kubectl output, a folder, or - for stdin, to analyze.');
     const { analyzeInputs } = await import('./offline-reports.ts');
-    await analyzeInputs([argv.input, ...argv._.slice(1).map(String)], argv);
+    await analyzeInputs(inputs, argv);
   },
 };

@@ -57,11 +57,12 @@ export function affectedBy({ chain, affected, cause }: Finding): Ref[] {
   return [...refs.values()];
 }
 
-export function headlineOf({ verdict, findings, focus }: Report): string {
+export function headlineOf({ verdict, findings, ignored, focus }: Report): string {
   const causes = findings.filter(({ severity }) => severity !== 'info');
   if (focus) return `${labelOf(focus.object.ref)}: ${STATES[focus.object.state].label}`;
   if (verdict === 'unknown') return 'Could not tell whether Flux is healthy';
-  if (verdict === 'healthy') return 'Nothing is wrong';
+  if (verdict === 'healthy')
+    return ignored.length > 0 ? 'Nothing is wrong beyond what was ignored' : 'Nothing is wrong';
   if (verdict === 'attention') return `${count(causes.length, 'thing needs', 'things need')} attention`;
   const critical = causes.filter(({ severity }) => severity === 'critical');
   const held = new Set(critical.flatMap(affectedBy).map(idOf)).size;

@@ -28,6 +28,12 @@ function reveal(id) {
   if (details) details.open = true;
 }
 
+function scrollGraphToCause() {
+  const cause = document.querySelector('.vertex.cause');
+  const canvas = cause?.closest('.canvas');
+  if (canvas) canvas.scrollLeft = cause.getBoundingClientRect().right - canvas.getBoundingClientRect().right + 24;
+}
+
 document.addEventListener('click', ({ target }) => {
   const link = target.closest('a[href^="#"]');
   if (link) reveal(link.getAttribute('href').slice(1));
@@ -36,6 +42,7 @@ document.addEventListener('click', ({ target }) => {
 document.addEventListener('DOMContentLoaded', () => {
   document.querySelectorAll('.command').forEach(addCopyButton);
   for (const table of document.querySelectorAll('table[data-rows]')) addTableControls(table);
+  scrollGraphToCause();
   reveal(location.hash.slice(1));
 });
 

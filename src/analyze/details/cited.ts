@@ -4,8 +4,8 @@ import { shorten } from '../../kube/printable.ts';
 import { formatTime } from '../../kube/time.ts';
 import type { Cluster } from '../cluster.ts';
 import type { Evidence } from '../finding.ts';
-import { entriesOf, type LogEntry } from '../model/logs.ts';
 import type { EventSummary, LogExcerpt } from '../report.ts';
+import { entriesWhere, readableLine } from './log-lines.ts';
 
 const CITATIONS = 60;
 const CONTEXT_LINES = 2;
@@ -19,12 +19,6 @@ export const eventSummary = (event: KubeEvent): EventSummary => ({
   message: shorten(event.message?.trim() ?? '', 2000),
   count: timesSeen(event),
 });
-
-/** A JSON line as its time, object and message. Any other line is left as it is. */
-export function readableLine({ time, subject, text }: LogEntry): string {
-  const stamp = time === undefined || /^\d{4}-/.test(text) ? '' : `${formatTime(time)} `;
-  return `${stamp}${subject ? `${subject.kind}/${subject.name} ` : ''}${shorten(text, 1000)}`;
-}
 
 export function citedEvents(cluster: Cluster, evidence: Evidence[]): EventSummary[] {
   const citations = uniqueBy(evidence, ({ event }) => event).filter(({ event }) => event);
@@ -43,7 +37,7 @@ export function citedLogs(cluster: Cluster, evidence: Evidence[]): LogExcerpt[] 
     .flatMap(({ source, line }) => {
       const log = cluster.snapshot.logs.find((candidate) => candidate.source === source);
       if (!log) return [];
-      const near = entriesOf(cluster, log).filter((entry) => Math.abs(entry.line - line) <= CONTEXT_LINES);
+      const near = entriesWhere(log, (_, number) => Math.abs(number - line) <= CONTEXT_LINES);
       return { source, line, lines: near.map((entry) => ({ number: entry.line, text: readableLine(entry) })) };
     });
 }

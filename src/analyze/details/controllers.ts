@@ -8,12 +8,13 @@ import { formatTime } from '../../kube/time.ts';
 import { replicaCounts, restartsOf } from '../../kube/workloads.ts';
 import type { Cluster } from '../cluster.ts';
 import { type Controller, controllersOf } from '../model/controllers.ts';
-import { entriesOf } from '../model/logs.ts';
 import { busyWorkers } from '../model/workers.ts';
 import type { ControllerSummary, ErrorGroup } from '../report.ts';
+import { entriesWhere } from './log-lines.ts';
 import { foldRepeats, shapeOf } from './repeats.ts';
 
 const ERROR_GROUPS = 200;
+const HARMLESS = /^\{"level":"(?:info|debug)"/;
 
 /** Each kind has its own pool of workers. This is the fullest one. */
 function workersOf(cluster: Cluster, controller: Controller): ControllerSummary['workers'] {
@@ -73,7 +74,9 @@ export function errorGroups(cluster: Cluster): ErrorGroup[] {
   const logs = sortBy(cluster.snapshot.logs, ({ source }) => source).filter(({ role }) => role === 'controller');
   const errors = logs.flatMap((log) => {
     const controller = controllerBehind(cluster, log);
-    return entriesOf(cluster, log).flatMap((entry) => (entry.level === 'error' ? { ...entry, controller } : []));
+    return entriesWhere(log, (text) => !HARMLESS.test(text)).flatMap((entry) =>
+      entry.level === 'error' ? { ...entry, controller } : [],
+    );
   });
   return foldRepeats(
     errors,

@@ -2,6 +2,7 @@ import type { Coverage, Gap, Snapshot } from '../../bundle/snapshot.ts';
 import { groupBy, uniqueBy } from '../../kube/collections.ts';
 import { list } from '../advice/prose.ts';
 import type { Cluster } from '../cluster.ts';
+import type { Report } from '../report.ts';
 import { blindSpotsOf } from '../verdict.ts';
 
 const LISTED = 40;
@@ -36,18 +37,15 @@ function listGaps(coverage: Coverage[]): Gap[] {
   });
 }
 
-function logGaps({ logs }: Snapshot): Gap[] {
-  return [...groupBy(logs, ({ cut }) => cut)].map(([why, cut]) => ({
-    what: `Some lines of ${list(
-      cut.map(({ source }) => source),
-      3,
-    )}`,
-    why,
-  }));
+function logGaps({ logs }: Snapshot): Report['gaps'] {
+  return [...groupBy(logs, ({ cut }) => cut)].map(([why, cut]) => {
+    const files = cut.map(({ source }) => source);
+    return { what: `Some lines of ${list(files, 3)}`, why, routine: why.startsWith('cut to ') };
+  });
 }
 
 /** What rules out a healthy verdict comes first, and logs that were only cut come last. */
-export function gapsOf(cluster: Cluster, unchecked: Gap[]): Gap[] {
+export function gapsOf(cluster: Cluster, unchecked: Gap[]): Report['gaps'] {
   const { snapshot } = cluster;
   const gaps = [
     ...blindSpotsOf(cluster),

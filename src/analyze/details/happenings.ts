@@ -1,6 +1,6 @@
 // Everything in a snapshot that has a time.
 import { managerContainerOf } from '../../flux/controllers.ts';
-import { isFlux } from '../../flux/kinds.ts';
+import { isFlux, isFluxObject } from '../../flux/kinds.ts';
 import type { FluxObject } from '../../flux/objects.ts';
 import { sortBy } from '../../kube/collections.ts';
 import { conditionsOf } from '../../kube/conditions.ts';
@@ -27,7 +27,13 @@ export interface Happening {
 
 const GOOD_WHEN_TRUE = /^(?:Ready|Available|Progressing|Synced|Healthy|Released|Complete|Established)$/;
 const BAD_WHEN_TRUE = /^Stalled$|Fail|Remaining$|Pressure$/;
+/** Heartbeats, and the steps of every pod's start, would bury what changed. */
+const ROUTINE =
+  /^(?:ArtifactUpToDate|(?:GarbageCollection|Reconciliation)Succeeded|Scheduled|Pulling|Pulled|Created|Started|Successful(?:Create|Delete)|LeaderElection):|: no changes since/;
 const BY_HAND = /^(?:kubectl|flux$|helm$|k9s)/;
+
+/** Helm appends its own log after a blank line. */
+const firstParagraph = (message = ''): string | undefined => message.trim().split('\n\n', 1)[0];
 
 function at(time: string | undefined, object: KubeObject, rest: Omit<Happening, 'time' | 'object'>): Happening[] {
   const parsed = parseTime(time);
@@ -69,15 +75,20 @@ export function upgradesOf(cluster: Cluster, { deployment }: Controller): Happen
 const isProblem = ({ type, status }: Condition): boolean =>
   status === 'True' ? BAD_WHEN_TRUE.test(type) : status === 'False' && GOOD_WHEN_TRUE.test(type);
 
+/** Where there is a Ready condition, the others mostly repeat it. Ready=True repeats the latest revision. */
+function tellingConditions(object: KubeObject): Condition[] {
+  const conditions = conditionsOf(object);
+  const hasReady = conditions.some(({ type }) => type === 'Ready');
+  const leading = conditions.filter(({ type }) => !hasReady || type === 'Ready' || type === 'Stalled');
+  if (!isFluxObject(object)) return leading.filter(isProblem);
+  const hasRevisions = object.status && ('history' in object.status || 'artifact' in object.status);
+  return leading.filter(({ type, status }) => !(hasRevisions && type === 'Ready' && status === 'True'));
+}
+
 export function statusChangesOf(object: KubeObject): Happening[] {
-  const hasReady = conditionsOf(object).some(({ type }) => type === 'Ready');
-  // Where there is a Ready condition, the others mostly repeat it.
-  const telling = conditionsOf(object).filter((condition) =>
-    hasReady ? /^(?:Ready|Stalled)$/.test(condition.type) : isProblem(condition),
-  );
-  const changes = telling.flatMap((condition) => {
+  const changes = tellingConditions(object).flatMap((condition) => {
     const { type, status, reason, message, lastTransitionTime } = condition;
-    const text = [`${type}=${status}`, message || reason].filter(Boolean).join(': ');
+    const text = [`${type}=${status}`, firstParagraph(message) || reason].filter(Boolean).join(': ');
     return at(lastTransitionTime, object, { type: 'condition', text, problem: isProblem(condition) });
   });
   const deletion = { type: 'deletion', text: 'Deletion was requested', problem: true } as const;
@@ -102,8 +113,8 @@ export function restartsIn(pod: Pod): Happening[] {
 
 export function toldBy(event: KubeEvent): Happening[] {
   const object = subjectOf(event);
-  if (!object || lastSeen(event) === 0) return [];
-  const text = [event.reason, event.message?.trim()].filter(Boolean).join(': ');
+  const text = [event.reason, firstParagraph(event.message)].filter(Boolean).join(': ');
+  if (!object || lastSeen(event) === 0 || (event.type !== 'Warning' && ROUTINE.test(text))) return [];
   const times = { time: lastSeen(event), since: firstSeen(event) || undefined, count: timesSeen(event) };
   return [{ type: 'event', object, text, problem: event.type === 'Warning', ...times }];
 }

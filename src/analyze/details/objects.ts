@@ -35,12 +35,10 @@ function statusOf(cluster: Cluster, object: KubeObject): Pick<ObjectSummary, 'st
   }
   const { name, text } = stateOf(cluster, object);
   const failure = failureOf(cluster, object);
-  const parts = [text.toLowerCase() !== name && text, failure && !awaitsInput(failure) && failure.message];
-  return {
-    state: name,
-    message: shorten(parts.filter(Boolean).join(': '), MESSAGE_LENGTH),
-    revision: revisionOf(object),
-  };
+  const error = failure && !awaitsInput(failure) ? failure.message : '';
+  const saysMore = text.toLowerCase() !== name && !error.startsWith(text);
+  const message = shorten([saysMore && text, error].filter(Boolean).join(': '), MESSAGE_LENGTH);
+  return { state: name, message, revision: revisionOf(object) };
 }
 
 export function summarize(cluster: Cluster, ref: Ref, object = cluster.find(ref)): ObjectSummary {

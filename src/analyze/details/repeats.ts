@@ -6,14 +6,14 @@ const COMPARED_LENGTH = 400;
 /** A message without its object's name, so that the same thing said of two objects reads the same. */
 export function withoutName(text: string, object: Ref | undefined): string {
   const start = text.slice(0, COMPARED_LENGTH);
-  if (!object) return start;
-  const unqualified = object.namespace ? start.replaceAll(`${object.namespace}/`, '') : start;
-  return unqualified.replaceAll(object.name, '');
+  return start.replace(/[a-z0-9][a-z0-9.-]*/g, (word) =>
+    word === object?.name || word === object?.namespace ? '' : word,
+  );
 }
 
 /** Also without durations, ports, counts and hashes, which differ from one repeat to the next. */
 export const shapeOf = (text: string, object: Ref | undefined): string =>
-  withoutName(text, object).replace(/[0-9a-f]{7,}|\d[\d.µa-z]*/g, '0');
+  withoutName(text, object).replace(/[0-9a-f]{7}[0-9a-f-]*|\d[\d.µa-z]*/g, '0');
 
 export interface Repeats<Item> {
   latest: Item;

@@ -1,4 +1,5 @@
 import { isFluxObject } from '../../flux/kinds.ts';
+import { sortBy, uniqueBy } from '../../kube/collections.ts';
 import { shorten } from '../../kube/printable.ts';
 import { compareText, idOf, makeRef, type Ref, refOf } from '../../kube/ref.ts';
 import { formatTime } from '../../kube/time.ts';
@@ -13,6 +14,7 @@ import { foldRepeats, type Repeats, shapeOf, withoutName } from './repeats.ts';
 const ENTRIES = 300;
 const FOLLOWED_FINDINGS = 10;
 const FOLLOWED_LINKS = 8;
+const ECHOED_LENGTH = 50;
 
 /** The objects nearest to the top causes, with their pods. What happened to these is never folded into the rest. */
 function relatedTo(cluster: Cluster, findings: Finding[]): Set<string> {
@@ -36,6 +38,22 @@ function entryOf({ latest, items, others }: Repeats<Happening>, related: boolean
     count,
     text: shorten(latest.text, 400),
   };
+}
+
+function loggedEntryOf(group: ErrorGroup, isRelated: (ref: Ref) => boolean): TimelineEntry | undefined {
+  const { last: at, message: text, others, count, object = makeRef('Controller', undefined, group.controller) } = group;
+  return at ? { at, type: 'error', problem: true, related: isRelated(object), object, others, count, text } : undefined;
+}
+
+/** Flux tells one failure three times in a minute: as an event, a condition and a log line, which all end alike. */
+function withoutEchoes(entries: TimelineEntry[]): TimelineEntry[] {
+  const echoes = /^(?:event|condition|error)$/;
+  const eventsFirst = sortBy(entries, ({ type }) => (type === 'event' ? '' : type));
+  return uniqueBy(eventsFirst, (entry) =>
+    entry.problem && echoes.test(entry.type)
+      ? `${idOf(entry.object)} ${entry.at.slice(0, -4)} ${entry.text.slice(-ECHOED_LENGTH)}`
+      : entry,
+  );
 }
 
 function weightOf({ related, problem, type }: TimelineEntry): number {
@@ -65,24 +83,12 @@ export function timelineOf(
     if (!isRelated(object)) return `${type} ${object.kind} ${what}`;
     return `${type} ${object.kind === 'Pod' ? `pods of ${object.namespace}` : idOf(object)} ${what}`;
   };
-  const logged = errors.flatMap(({ last, object, controller, others, count, message }): TimelineEntry[] => {
-    if (!last) return [];
-    const subject = object ?? makeRef('Controller', undefined, controller);
-    return [
-      {
-        at: last,
-        type: 'error',
-        problem: true,
-        related: isRelated(subject),
-        object: subject,
-        others,
-        count,
-        text: message,
-      },
-    ];
-  });
+  const logged = errors.flatMap((group) => loggedEntryOf(group, isRelated) ?? []);
   const folded = foldRepeats(happenings, keyOf, ({ object }) => object);
-  const entries = [...folded.map((repeats) => entryOf(repeats, isRelated(repeats.latest.object))), ...logged];
+  const entries = withoutEchoes([
+    ...folded.map((repeats) => entryOf(repeats, isRelated(repeats.latest.object))),
+    ...logged,
+  ]);
   const newestFirst = (a: TimelineEntry, b: TimelineEntry) => compareText(b.at, a.at);
   const kept = entries.sort((a, b) => weightOf(b) - weightOf(a) || newestFirst(a, b)).slice(0, ENTRIES);
   return { timeline: kept.sort(newestFirst), timelineOmitted: entries.length - kept.length };

@@ -4,13 +4,14 @@ import { sourceOf } from '../../flux/references.ts';
 import { lastSeen } from '../../kube/events.ts';
 import { type KubeObject, textAt } from '../../kube/object.ts';
 import { idOf, labelOf, type Ref, refOf } from '../../kube/ref.ts';
+import { appliersOf } from '../advice/git.ts';
 import type { Cluster } from '../cluster.ts';
-import { eventSummary, readableLine } from '../details/cited.ts';
+import { eventSummary } from '../details/cited.ts';
+import { readableLine } from '../details/log-lines.ts';
 import { revisionOf, summarize } from '../details/objects.ts';
 import type { Finding } from '../finding.ts';
 import { podsOf, workloadOf } from '../model/family.ts';
 import { entriesAbout, entriesOf, logsOf } from '../model/logs.ts';
-import { applierOf } from '../model/management.ts';
 import type { Focus } from '../report.ts';
 import { chainFrom } from './chain.ts';
 
@@ -39,16 +40,6 @@ function originOf(cluster: Cluster, manager: FluxObject): Focus['managers'][numb
     chart: textAt(manager, 'spec.chart.spec.chart') ?? textAt(chart, 'spec.chart'),
     revision: revisionOf(manager),
   };
-}
-
-/** Up to the nearest Kustomization, whose path is where a change goes. */
-function appliersOf(cluster: Cluster, object: KubeObject): FluxObject[] {
-  const managers = new Set<FluxObject>();
-  for (let next = applierOf(cluster, object); next && !managers.has(next); next = applierOf(cluster, next)) {
-    managers.add(next);
-    if (isFlux(next, 'Kustomization')) break;
-  }
-  return [...managers];
 }
 
 function logLinesOf(cluster: Cluster, object: KubeObject): Focus['logs'] {

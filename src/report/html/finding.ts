@@ -53,7 +53,7 @@ export function leadView(finding: Finding, anchors: Anchors): object {
     summary: prose(paragraphsOf(finding)[0] ?? ''),
     affected: affectedView(finding, anchors, 5),
     step: step && stepView(step),
-    cautions: finding.cautions.length > 0 ? count(finding.cautions.length, 'caution') : '',
+    caution: prose(shorten(finding.cautions[0] ?? '', 500)),
   };
 }
 

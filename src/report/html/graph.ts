@@ -14,9 +14,9 @@ interface Point {
 
 const NODE_HEIGHT = 44;
 /** Generous averages: the text cannot be measured without a browser. */
-const NAME_CHARACTER = 7.3;
+const NAME_CHARACTER = 7.7;
 const CAPTION_CHARACTER = 6.2;
-const NODE_PADDING = 44;
+const NODE_PADDING = 48;
 /** A wider graph scrolls, since shrinking it to the page would make it unreadable. */
 const WIDEST_TO_SHRINK = 1600;
 
@@ -44,31 +44,41 @@ function nodeView({ members, role }: FoldedNode, anchors: Anchors) {
   };
 }
 
-/** Rounds the corners by curving through the middle of each segment. */
-function curveThrough(points: Point[]): string {
-  const at = ({ x, y }: Point) => `${Math.round(x)} ${Math.round(y)}`;
-  const segments = points.map((point, position) => {
-    const next = points[position + 1];
-    if (position === 0 || !next) return `${position === 0 ? 'M' : 'L'}${at(point)}`;
-    return `Q${at(point)} ${at({ x: (point.x + next.x) / 2, y: (point.y + next.y) / 2 })}`;
+type Box = Point & { width: number };
+
+/** Runs level through each column that it crosses, at the height that dagre kept free, and curves between columns. */
+function curveBetween(from: Box, to: Box, bends: Point[], columns: Map<number, number>): string {
+  const crossed = bends
+    .slice(1, -1)
+    .flatMap(({ x, y }) => (columns.has(x) ? { x, y, width: columns.get(x) ?? 0 } : []));
+  const side = ({ x, width }: Box, sign: number) => Math.round(x + (sign * Math.sign(to.x - from.x) * width) / 2);
+  const stops = [from, ...crossed, to];
+  const curves = stops.slice(1).map((next, position) => {
+    const previous = stops[position] ?? from;
+    const [start, end] = [side(previous, 1), side(next, -1)];
+    const [middle, before, after] = [(start + end) / 2, Math.round(previous.y), Math.round(next.y)];
+    return `${position === 0 ? 'M' : 'L'}${start} ${before}C${middle} ${before} ${middle} ${after} ${end} ${after}`;
   });
-  return segments.join('');
+  return curves.join('');
 }
 
 export function graphView(report: Report, anchors: Anchors): object | undefined {
   const { nodes, edges } = foldGraph(report);
   if (nodes.length === 0) return undefined;
-  const graph = new Graph().setGraph({ rankdir: 'LR', nodesep: 14, edgesep: 6, ranksep: 36, marginx: 10, marginy: 10 });
-  const idOfNode = (node: FoldedNode) => `n${nodes.indexOf(node)}`;
+  const graph = new Graph().setGraph({ rankdir: 'LR', nodesep: 14, edgesep: 6, ranksep: 52, marginx: 10, marginy: 10 });
   // dagre writes its results into the labels that it is given.
   const boxes = nodes.map((node) => ({ ...nodeView(node, anchors), x: 0, y: 0 }));
   for (const [position, box] of boxes.entries()) graph.setNode(`n${position}`, box);
   const lines = edges.map(({ from, to, via, onPath }) => {
-    const line = { via, onPath, weight: onPath ? 8 : 1, points: [] as Point[] };
-    graph.setEdge(idOfNode(from), idOfNode(to), line);
+    const [start, end] = [`n${nodes.indexOf(from)}`, `n${nodes.indexOf(to)}`];
+    const line = { start, end, via, onPath, weight: onPath ? 8 : 1, points: [] as Point[] };
+    graph.setEdge(start, end, line);
     return line;
   });
   layout(graph);
+  const columns = new Map<number, number>();
+  for (const { x, width } of boxes) columns.set(x, Math.max(width, columns.get(x) ?? 0));
+  for (const box of boxes) box.width = columns.get(box.x) ?? box.width;
   const { width = 0, height = 0 } = graph.graph();
   return {
     width: Math.ceil(width),
@@ -82,6 +92,10 @@ export function graphView(report: Report, anchors: Anchors): object | undefined 
     })),
     edges: lines
       .sort((a, b) => Number(a.onPath) - Number(b.onPath))
-      .map(({ via, onPath, points }) => ({ via, role: onPath ? 'path' : 'other', curve: curveThrough(points) })),
+      .map(({ start, end, via, onPath, points }) => ({
+        via,
+        role: onPath ? 'path' : 'other',
+        curve: curveBetween(graph.node(start), graph.node(end), points, columns),
+      })),
   };
 }

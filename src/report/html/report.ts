@@ -25,6 +25,7 @@ export function reportAsHtml(report: Report): string {
   const anchors = new Anchors(details);
   const lead = findings[0]?.severity === 'info' ? undefined : findings[0];
   const titles = findings.map((finding, position) => titleView(finding, `finding-${position}`));
+  const notableGaps = report.gaps.filter(({ routine }) => !routine).length;
   return page('report', {
     ...markOf(report),
     headline: headlineOf(report),
@@ -48,7 +49,7 @@ export function reportAsHtml(report: Report): string {
     namespaces: namespaceTable(details, snapshot.at, anchors),
     ...citedView(report, anchors),
     gaps: capped(report.gaps, 200),
-    gapCount: report.gaps.length > 0 ? count(report.gaps.length, 'thing') : '',
+    gapCount: notableGaps > 0 ? count(notableGaps, 'thing') : '',
     ignored: capped(report.ignored, 50),
     masked: maskedIn(snapshot),
     anonymized: snapshot.anonymized,

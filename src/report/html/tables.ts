@@ -66,6 +66,11 @@ export function objectTables({ details, snapshot }: Report): object {
   };
 }
 
+function repeatsIn(entry: TimelineEntry): string {
+  if (entry.count === entry.others + 1) return '';
+  return entry.since ? `${count(entry.count, 'time')} in ${ageAt(entry.at, entry.since)}` : repeatsOf(entry);
+}
+
 export function timelineTable(timeline: TimelineEntry[], now: string, anchors: Anchors): object {
   const rows = timeline.map((entry) => ({
     at: entry.at,
@@ -77,7 +82,7 @@ export function timelineTable(timeline: TimelineEntry[], now: string, anchors: A
     link: anchors.link(entry.object),
     others: entry.others > 0 ? formatNumber(entry.others) : '',
     text: shortRevision(entry.text),
-    repeats: entry.since ? `${count(entry.count, 'time')} in ${ageAt(entry.at, entry.since)}` : repeatsOf(entry),
+    repeats: repeatsIn(entry),
   }));
   return tableOf('timeline entries', rows);
 }

@@ -1,10 +1,10 @@
 import { oneLine, printable } from '../../kube/printable.ts';
 import { spansOf } from '../wording.ts';
 
-/** GitHub turns these into mentions, links and emoji even after a backslash, but never inside code. */
-const ACTIVE_WORD = /@|#\d|GH-\d|:\/\/|www\.|:[\w+-]+:|\$|[0-9a-f]{7}/i;
-const MARKUP = /[\\`*_[\]<>&~#!|]/g;
-const BLOCK_MARKER = /^(\d*)([-+=.)])/;
+/** GitHub turns these into mentions, links, emoji and formulas even after a backslash, but never inside code. */
+const ACTIVE_WORD = /@|#\d|GH-\d|:\/\/|www\.|:[a-z+-][\w+-]*:|\$/i;
+const MARKUP = /[\\`*[\]<>&~#|]|(?<![a-z0-9])_|_(?![a-z0-9])/gi;
+const BLOCK_MARKER = /^(?:\d+(?=[.)](?:\s|$))|(?=[-+=]))/;
 
 function ticksAround(content: string, minimum: number): string {
   const longest = (content.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 0);
@@ -29,7 +29,7 @@ function inline(value: string, quote: (content: string) => string): string {
   const spaced = parts.filter(Boolean).map((part, position, all) => {
     return part.startsWith('`') && all[position - 1]?.endsWith('`') ? ` ${part}` : part;
   });
-  return spaced.join('').trim().replace(BLOCK_MARKER, '$1\\$2');
+  return spaced.join('').trim().replace(BLOCK_MARKER, '$&\\');
 }
 
 /** The helpers through which the Markdown templates pass all text from a cluster. */

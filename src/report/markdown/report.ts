@@ -35,7 +35,7 @@ export function reportAsMarkdown(report: Report): string {
     .map((entry) => ({
       at: clock(entry.at),
       label: labelOf(entry.object),
-      text: `${shorten(entry.text, 200)} ${repeatsOf(entry)}`,
+      text: `${shorten(shortRevision(entry.text), 200)} ${repeatsOf(entry)}`,
     }));
   const controllers = details.controllers.map(({ ref, image = '', ready, wanted, restarts }) => ({
     label: labelOf(ref),

@@ -41,6 +41,6 @@ export function diffAsText(diff: Diff, { verbose = false, ...terminal }: TextOpt
     if (more) screen.write(`… and ${more} more`, { indent: 6, style: 'faint' });
   });
   screen.gap();
-  writeGaps(screen, diff.after.gaps, verbose ? Infinity : 3);
+  writeGaps(screen, diff.after.gaps, verbose);
   return screen.toString();
 }

@@ -35,7 +35,7 @@ export function reportAsText(report: Report, { verbose = false, files, ...termin
   else writeSummary(screen, report.findings);
   screen.gap();
   if (report.focus) writeHistory(screen, report, report.focus);
-  writeGaps(screen, report.gaps, verbose ? Infinity : GAPS);
+  writeGaps(screen, report.gaps, verbose);
   if (report.ignored.length > 0) {
     screen.write(`${count(report.ignored.length, 'finding')} ignored`, { indent: 2, style: 'faint' });
   }
@@ -72,8 +72,9 @@ function writeTitles(screen: Screen, findings: Finding[]): void {
   if (more) screen.write(`… and ${more} more`, { indent: 2, style: 'faint' });
 }
 
-export function writeGaps(screen: Screen, gaps: Report['gaps'], limit: number): void {
-  const { shown, more } = capped(gaps, limit);
+export function writeGaps(screen: Screen, gaps: Report['gaps'], verbose: boolean): void {
+  const notable = gaps.filter(({ routine }) => verbose || !routine);
+  const { shown, more } = capped(notable, verbose ? Infinity : GAPS);
   for (const { what, why } of shown) {
     screen.write(shorten(`${what}: ${why}`, 400), { indent: 2, lead: { text: 'NOT SEEN  ', style: 'warn' } });
   }
@@ -95,7 +96,7 @@ function writeFocus(screen: Screen, { findings }: Report, focus: Focus): void {
 function writeHistory(screen: Screen, { snapshot }: Report, { events, logs }: Focus): void {
   if (events.length > 0) screen.write('Latest events', { indent: 2, style: 'strong' });
   for (const event of events.slice(-FOCUS_LINES)) {
-    const text = `${ageAt(snapshot.at, event.at)} before: ${event.reason}: ${shorten(event.message, 300)}`;
+    const text = `${ageAt(snapshot.at, event.at)} ago: ${event.reason}: ${shorten(event.message, 300)}`;
     const lead = event.warning ? ({ text: '! ', style: 'warn' } as const) : { text: '· ' };
     screen.write(`${text} ${repeatsOf(event)}`, { indent: 2, lead });
   }
