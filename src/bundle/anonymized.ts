@@ -3,7 +3,7 @@ import { isFluxGroup, isFluxObject } from '../flux/kinds.ts';
 import { isBuiltInGroup, isKube } from '../kube/kinds.ts';
 import { idOf, refOf } from '../kube/ref.ts';
 import { Names } from '../redact/anonymize/names.ts';
-import { type Visitor, visitLog, visitObject, visitValue } from '../redact/anonymize/walk.ts';
+import { type Visitor, walker } from '../redact/anonymize/walk.ts';
 import { SnapshotBuilder } from './builder.ts';
 import type { Snapshot } from './snapshot.ts';
 
@@ -27,13 +27,14 @@ function keepKinds(snapshot: Snapshot, names: Names): void {
 
 function visit(snapshot: Snapshot, visitor: Visitor) {
   const { files: _files, logs, at, origin, kubernetesVersion, ...lists } = snapshot;
+  const walk = walker(visitor);
   return {
-    ...visitValue(lists, visitor),
+    ...walk.value(lists),
     facts: { at, origin, kubernetesVersion },
-    objects: objectsOf(snapshot).map((object) => visitObject(object, visitor)),
+    objects: objectsOf(snapshot).map(walk.object),
     logs: logs
       .filter(({ role }) => role === 'controller')
-      .map(({ source: _source, text, ...log }) => ({ ...visitValue(log, visitor), text: visitLog(text, visitor) })),
+      .map(({ source: _source, text, ...log }) => ({ ...walk.value(log), text: walk.log(text) })),
   };
 }
 

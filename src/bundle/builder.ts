@@ -1,6 +1,6 @@
 import type { KubeObject } from '../kube/object.ts';
 import { compareText, groupOf, keyOf, type Ref, refOf } from '../kube/ref.ts';
-import { Gate, type Scrub } from '../redact/gate.ts';
+import { Gate, type Scrub, type StudiedLog } from '../redact/gate.ts';
 import { logPath, objectsPath } from './layout.ts';
 import type { Coverage, Gap, ObjectFile, PodLog, Snapshot } from './snapshot.ts';
 
@@ -26,7 +26,7 @@ export class SnapshotBuilder {
   readonly #objects = new Map<string, { object: KubeObject; source?: string }>();
   readonly #index = new Map<string, Indexed>();
   readonly #absent = new Map<string, Ref>();
-  readonly #logs: NewLog[] = [];
+  readonly #logs: (NewLog & StudiedLog)[] = [];
   readonly #coverage: Coverage[] = [];
   readonly #gaps: Gap[] = [];
 
@@ -60,8 +60,7 @@ export class SnapshotBuilder {
   }
 
   addLog(log: NewLog): void {
-    this.#gate.studyLog(log.text);
-    this.#logs.push(log);
+    this.#logs.push({ ...log, ...this.#gate.studyLog(log.text) });
   }
 
   addCoverage(coverage: Coverage): void {
@@ -85,11 +84,17 @@ export class SnapshotBuilder {
   }
 
   #scrubbedLogs(scrub: Scrub): PodLog[] {
-    const logs = this.#logs.map(({ source, previous, role, text, cut, ...names }) => {
+    const logs = this.#logs.map(({ source, previous, role, text, cleanLines, cut, ...names }) => {
       const [namespace = '', pod = '', container = ''] = [names.namespace, names.pod, names.container].map(scrub.name);
       const name = { namespace, pod, container, previous };
       const path = source ? scrub.name(source) : logPath(name);
-      return { source: path, ...name, role, text: scrub.log(text), ...(cut && { cut: scrub.text(cut) }) };
+      return {
+        source: path,
+        ...name,
+        role,
+        text: scrub.log({ text, cleanLines }),
+        ...(cut && { cut: scrub.text(cut) }),
+      };
     });
     return sortedBy(logs, logPath);
   }

@@ -32,9 +32,11 @@ export function fieldWriteReader(): (entries: unknown[]) => FieldWrite[] {
     collectPaths(JSON.parse(json), '', 0, paths);
     return paths;
   });
+  const pathsIn = memoize((lines) => lines.split('\n'));
   return (entries) =>
     entries.filter(isRecord).map((entry) => {
       const write = fieldWriteShape(entry) as FieldWrite;
+      if (write.paths?.length) write.paths = pathsIn(write.paths.join('\n'));
       if (!isRecord(entry.fieldsV1)) return write;
       write.paths = entry.subresource === 'status' ? ['status'] : pathsOf(JSON.stringify(entry.fieldsV1));
       return write;

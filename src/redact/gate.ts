@@ -1,7 +1,6 @@
 import { MASKED } from '../kube/masked.ts';
 import type { KubeObject } from '../kube/object.ts';
-import { TIME } from './keep-list.ts';
-import { scrubLog } from './logs.ts';
+import { rewriteLog, scrubJsonLine } from './logs.ts';
 import { memoize } from './memo.ts';
 import { objectMasker } from './objects.ts';
 import { Secrets } from './secrets.ts';
@@ -12,11 +11,14 @@ export const LONGEST_TEXT = 256 * 1024;
 const CUT = ' [cut]';
 
 /** Fields that say which object is meant. Only `--redact` changes them. */
-const IDENTITY = new Set(['apiVersion', 'kind', 'name', 'namespace', 'uid', 'id', 'paths']);
+const IDENTITY = new Set(['apiVersion', 'kind', 'name', 'namespace', 'uid', 'id']);
 const LANDMARK =
-  /^(?:apiVersion|kind|name|namespace|id|image|tag|chart|reason|pullSecret)$|Name$|[rR]evision$|[dD]igest$|[vV]ersion$/;
+  /^(?:apiVersion|kind|name|namespace|id|key|image|tag|chart|reason|pullSecret)$|Name$|[rR]evision$|[dD]igest$|[vV]ersion$/;
 /** Not even `--redact` may rename these, or the result would hold no objects. */
 const SKELETON = new Set('apiVersion kind metadata name namespace spec status conditions type'.split(' '));
+
+/** Times and uids are most of a cluster's unique strings, and would crowd out the caches. */
+const TIME_OR_UID = /^[\da-f]{4}(?:-\d\d-\d\dT[\d:.]{8,18}Z|[\da-f]{4}(?:-[\da-f]{4}){3}-[\da-f]{12})$/;
 
 const isLandmark = memoize((key) => LANDMARK.test(key));
 
@@ -27,10 +29,16 @@ function shorten(text: string): string {
   return head.slice(0, Math.max(0, head.lastIndexOf(' '), head.lastIndexOf('\n'))) + CUT;
 }
 
+export interface StudiedLog {
+  text: string;
+  /** The JSON lines in which no pattern found anything, by index. They need not be parsed again. */
+  cleanLines: ReadonlySet<number>;
+}
+
 /** The second half of the gate, which knows every value that the first half masked. */
 export interface Scrub {
   object(object: KubeObject): KubeObject;
-  log(text: string): string;
+  log(log: StudiedLog): string;
   text(text: string): string;
   /** For a name, to which only `--redact` applies. */
   name(name: string): string;
@@ -39,31 +47,30 @@ export interface Scrub {
 }
 
 /**
- * Everything passes here twice. `admit` and `study` mask by structure and learn what is secret.
+ * Everything passes here twice. `admit` and `studyLog` mask by structure and learn what is secret.
  * Once all is in, `scrubber` masks the copies of those secrets, and whatever the patterns find.
  */
 export class Gate {
   readonly #secrets = new Secrets();
   readonly #maskObject = objectMasker(this.#secrets);
   readonly #maskUserPatterns: (text: string) => string;
+  readonly #hasUserPatterns: boolean;
 
   constructor(patterns: string[] = []) {
     this.#maskUserPatterns = userMasker(patterns);
+    this.#hasUserPatterns = patterns.length > 0;
   }
 
-  readonly #studyText = (text: string): string => {
-    this.#secrets.studyText(shorten(text));
-    return text;
-  };
-
   readonly #student: Rewriter = {
+    pathLists: new Map(),
     key: (key, parent) => {
       if (parent === 'labels') this.#secrets.known.spareLandmark(key);
       return key;
     },
     value: (text, key) => {
       if (isLandmark(key)) this.#secrets.known.spareLandmark(text);
-      return IDENTITY.has(key) ? text : this.#studyText(text);
+      if (!IDENTITY.has(key)) this.#secrets.studyText(shorten(text));
+      return text;
     },
   };
 
@@ -79,14 +86,17 @@ export class Gate {
     this.#secrets.known.spareName(namespace);
   }
 
-  studyLog(text: string): void {
-    scrubLog(text, {
-      text: this.#studyText,
-      hide: (value, sensitivity) => {
-        this.#secrets.study(value, sensitivity);
-        return value;
-      },
+  studyLog(log: string): StudiedLog {
+    const secrets = this.#secrets;
+    const text = (raw: string) => (TIME_OR_UID.test(raw) ? raw : secrets.withoutPatterns(shorten(raw)));
+    const scrubber = { text, hide: secrets.hide.bind(secrets) };
+    const cleanLines = new Set<number>();
+    rewriteLog(log, text, (line, index) => {
+      const scrubbed = scrubJsonLine(line, scrubber);
+      if (scrubbed === line) cleanLines.add(index);
+      return scrubbed;
     });
+    return { text: log, cleanLines };
   }
 
   scrubber(): Scrub {
@@ -96,7 +106,7 @@ export class Gate {
     // The user's patterns come first: they were written for the text as it is in the cluster.
     const mask = (raw: string) => secrets.withoutPatterns(maskKnown(name(shorten(raw))));
     const maskOften = memoize(mask);
-    const text = (raw: string) => (TIME.test(raw) ? raw : maskOften(raw));
+    const text = (raw: string) => (TIME_OR_UID.test(raw) ? maskKnown(name(raw)) : maskOften(raw));
     const maskKey = memoize((key) => (SKELETON.has(key) ? key : mask(key)));
 
     let markers = 0;
@@ -104,7 +114,15 @@ export class Gate {
       if (result.includes(MASKED)) markers += result.split(MASKED).length - 1;
       return result;
     };
+    const hide = (value: string) => value && MASKED;
+    // An escape could hide a known value, and the user's patterns are written for values, not for JSON.
+    const isUntouched = (line: string) => !this.#hasUserPatterns && !/\\[u/]/.test(line) && maskKnown(line) === line;
+    const log = (studied: StudiedLog) =>
+      rewriteLog(studied.text, text, (line, index) =>
+        studied.cleanLines.has(index) && isUntouched(line) ? line : scrubJsonLine(line, { text, hide }),
+      );
     const rewriter: Rewriter = {
+      pathLists: new Map(),
       key: (key) => counted(maskKey(key)),
       value: (value, key) => counted(IDENTITY.has(key) ? name(value) : text(value)),
     };
@@ -112,7 +130,7 @@ export class Gate {
       name,
       text,
       object: (object) => rewriteStrings(object, rewriter),
-      log: (log) => counted(scrubLog(log, { text, hide: (value) => value && MASKED })),
+      log: (studied) => counted(log(studied)),
       masked: () => markers,
     };
   }

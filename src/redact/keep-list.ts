@@ -72,7 +72,7 @@ const SOURCE: Fields = { annotations: 'metadata' };
 const FLUX: Record<string, Fields> = {
   Alert: { 'free-form': 'eventMetadata summary' },
   ArtifactGenerator: {},
-  Bucket: SOURCE,
+  Bucket: { ...SOURCE, address: 'endpoint' },
   ExternalArtifact: SOURCE,
   FluxInstance: { 'free-form': `${PATCHES} commonMetadata` },
   FluxReport: {},

@@ -1,6 +1,7 @@
 import { MASKED } from '../kube/masked.ts';
 import { isCredential, looksRandom, type Sensitivity } from './credentials.ts';
 import { piecesOf, SHORTEST_VALUE, ValueFinder } from './value-finder.ts';
+import { OWN_WORDS, PROSE_WORDS } from './words.ts';
 
 const LONGEST_VALUE = 16_384;
 const HOST_NAME = /^[a-z\d.-]+\.[a-z]{2,}\.?$/;
@@ -27,6 +28,7 @@ export class KnownValues {
 
   learn(value: string, sensitivity: Sensitivity): void {
     if (value.length < SHORTEST_VALUE || value.length > LONGEST_VALUE || value.includes(MASKED)) return;
+    if (PROSE_WORDS.has(value) || OWN_WORDS.has(value)) return;
     if (isCredential(sensitivity)) this.#add(value, looksRandom(value));
     else if (sensitivity === 'possible' && !HOST_NAME.test(value)) this.#add(value, false);
     else if (sensitivity === 'none' && /^[^\s:/]+$/.test(value) && !HOST_NAME.test(value) && looksRandom(value)) {

@@ -10,10 +10,35 @@ export interface LogScrubber {
 }
 
 /** Fields in which controllers log a part of an object, as Helm's drift detection does. */
-const OBJECT_PART = /^(?:patch|values|data|stringData|manifest|diff)$/;
+const OBJECT_PARTS = new Set(['patch', 'values', 'data', 'stringData', 'manifest', 'diff']);
 const PATCH_SYNTAX = /^(?:op|path)$/;
+const LONGEST_RUN = 32_768;
 
-function scrubJson(root: unknown, scrubber: LogScrubber): unknown {
+/** The JSON object that ends a line, after at most a timestamp or a console-format message. */
+export function jsonIn(line: string): { before: string; value: unknown } | undefined {
+  const start = line.endsWith('}') ? line.indexOf('{"') : -1;
+  const before = line.slice(0, start);
+  // After a lead-in such as `from: ` the JSON is a quotation, which the patterns for text know better.
+  if (start < 0 || (start > 0 && !/^\S+ $|\t$/.test(before))) return undefined;
+  try {
+    return { before, value: JSON.parse(line.slice(start)) };
+  } catch {
+    return undefined;
+  }
+}
+
+function keysWrittenIn(line: string): number {
+  let keys = 0;
+  for (let at = line.indexOf('":'); at >= 0; at = line.indexOf('":', at + 2)) keys++;
+  return keys;
+}
+
+/** Scrubs a JSON line as values, so that it stays JSON. Any other line gives undefined. */
+export function scrubJsonLine(line: string, scrubber: LogScrubber): string | undefined {
+  const json = jsonIn(line);
+  if (!json) return undefined;
+  let keys = 0;
+
   function scrub(value: unknown, key: string, sensitivity: Sensitivity, inPart: boolean, depth: number): unknown {
     if (typeof value === 'string' || typeof value === 'number') {
       const isPart = inPart && typeof value === 'string' && !PATCH_SYNTAX.test(key);
@@ -21,67 +46,62 @@ function scrubJson(root: unknown, scrubber: LogScrubber): unknown {
       return typeof value === 'string' ? scrubber.text(value) : value;
     }
     if (depth > DEEPEST) return MASKED;
-    if (Array.isArray(value)) return value.map((item) => scrub(item, key, sensitivity, inPart, depth + 1));
+    if (Array.isArray(value)) {
+      const items = value.map((item) => scrub(item, key, sensitivity, inPart, depth + 1));
+      return items.every((item, index) => item === value[index]) ? value : items;
+    }
     if (!isRecord(value)) return value;
-    const result: Record<string, unknown> = {};
+    let result = value;
     for (const name in value) {
+      keys++;
       const meaning = meaningOf(value, name);
-      const isPart = inPart || OBJECT_PART.test(name);
-      result[scrubber.text(name)] = scrub(
+      const field = scrub(
         value[name],
         meaning,
         sensitivityUnder(sensitivity, meaning),
-        isPart,
+        inPart || OBJECT_PARTS.has(name),
         depth + 1,
       );
+      const newName = scrubber.text(name);
+      if (field === value[name] && newName === name) continue;
+      if (result === value) result = { ...value };
+      if (newName !== name) delete result[name];
+      result[newName] = field;
     }
     return result;
   }
-  return scrub(root, '', 'none', false, 0);
+
+  const before = scrubber.text(json.before);
+  const value = scrub(json.value, '', 'none', false, 0);
+  // Of a repeated key only the last value was seen, so such a line is written anew.
+  const isClean = value === json.value && before === json.before && keys === keysWrittenIn(line);
+  return isClean ? line : before + JSON.stringify(value);
 }
 
-/** The JSON object that ends a line. A timestamp or a console-format message may stand before it. */
-function jsonTail(line: string): { before: string; value: unknown } | undefined {
-  const start = line.endsWith('}') ? line.indexOf('{"') : -1;
-  if (start < 0) return undefined;
-  try {
-    return { before: line.slice(0, start), value: JSON.parse(line.slice(start)) };
-  } catch {
-    return undefined;
-  }
-}
-
-const LONGEST_RUN = 32_768;
-
-/** Rewrites a log: JSON lines as values, so that they stay JSON, and other lines in runs, since a key spans several. */
+/** Lines that `rewriteJson` declines go to `rewriteText` in runs, since a key or a quotation spans several. */
 export function rewriteLog(
   log: string,
   rewriteText: (text: string) => string,
-  rewriteJson: (value: unknown) => unknown,
-) {
+  rewriteJson: (line: string, index: number) => string | undefined,
+): string {
+  const lines = log.split(log.includes('\r') ? /\r?\n/ : '\n');
   const output: string[] = [];
-  let plain: string[] = [];
+  let run: string[] = [];
   let length = 0;
   const flush = () => {
-    if (plain.length > 0) output.push(rewriteText(plain.join('\n')));
-    plain = [];
+    if (run.length > 0) output.push(rewriteText(run.join('\n')));
+    run = [];
     length = 0;
   };
-  for (const line of log.split(/\r?\n/)) {
-    const tail = jsonTail(line);
-    // After a lead-in such as `from: ` the JSON is a quotation, which the patterns for text know better.
-    if (tail && /^$|^\S+ $|\t$/.test(tail.before)) {
-      flush();
-      output.push(rewriteText(tail.before) + JSON.stringify(rewriteJson(tail.value)));
-    } else {
-      if (length + line.length > LONGEST_RUN) flush();
-      plain.push(line);
+  lines.forEach((line, index) => {
+    const json = rewriteJson(line, index);
+    if (run.length > 0 && (json !== undefined || length + line.length > LONGEST_RUN)) flush();
+    if (json !== undefined) output.push(json);
+    else {
+      run.push(line);
       length += line.length + 1;
     }
-  }
+  });
   flush();
   return output.join('\n');
 }
-
-export const scrubLog = (log: string, scrubber: LogScrubber): string =>
-  rewriteLog(log, scrubber.text, (value) => scrubJson(value, scrubber));

@@ -3,7 +3,7 @@ import { groupOf } from '../kube/ref.ts';
 import { fieldWriteReader } from './field-writes.ts';
 import { exceptionsOf } from './keep-list.ts';
 import type { Secrets } from './secrets.ts';
-import { conditionsShape, eventShape, metadataShape } from './shapes.ts';
+import { conditionsShape, eventShape, metadataShape, numberShape } from './shapes.ts';
 import { copyKept, keepsInSpec, keepsInStatus, maskAnnotations, NO_EXCEPTIONS } from './structure.ts';
 
 type Fields = Record<string, unknown>;
@@ -34,9 +34,9 @@ function maskBody(group: string, kind: string, { status, ...body }: Fields, secr
     exceptions ? copyKept(rest, exceptions, secrets) : secrets.freeForm(rest, 'none', keepsInStatus)
   ) as Fields;
   if (Array.isArray(conditions)) kept.conditions = conditionsShape(conditions);
-  // Argo Rollouts writes its observed generation as a string.
-  if (typeof kept.observedGeneration === 'string') kept.observedGeneration = Number(kept.observedGeneration);
-  if ('observedGeneration' in kept && !Number.isFinite(kept.observedGeneration)) delete kept.observedGeneration;
+  const observedGeneration = numberShape(rest.observedGeneration);
+  if (observedGeneration === undefined) delete kept.observedGeneration;
+  else kept.observedGeneration = observedGeneration;
   result.status = kept;
   return result;
 }

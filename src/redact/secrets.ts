@@ -8,6 +8,8 @@ import { SHORTEST_VALUE } from './value-finder.ts';
 
 /** Whatever lies deeper is masked whole, so that no object can exhaust the stack. */
 export const DEEPEST = 200;
+/** `tolerations[].key` and `passwordKey` hold the name of a key, which messages need. */
+const NAMES_A_KEY = /^keys?$|(?:topology|values|password|token|user|username|label)Key$/i;
 const LONGEST_STUDIED = 65_536;
 
 /** What one snapshot has masked so far. */
@@ -60,7 +62,11 @@ export class Secrets {
       const result: Record<string, unknown> = {};
       for (const name in value) {
         if (name === '__proto__') continue;
-        result[name] = copy(value[name], sensitivityUnder(sensitivity, meaningOf(value, name)), key, name, depth + 1);
+        const inner =
+          NAMES_A_KEY.test(name) && !isCredential(sensitivity)
+            ? 'none'
+            : sensitivityUnder(sensitivity, meaningOf(value, name));
+        result[name] = copy(value[name], inner, key, name, depth + 1);
       }
       return result;
     };

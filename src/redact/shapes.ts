@@ -4,7 +4,11 @@ import { isRecord } from '../kube/object.ts';
 export type Shape = (value: unknown) => unknown;
 
 const text: Shape = (value) => (typeof value === 'string' ? value : undefined);
-const number: Shape = (value) => (Number.isFinite(value) ? value : undefined);
+/** Argo Rollouts writes its observed generation as a string. */
+export const numberShape: Shape = (value) => {
+  if (typeof value === 'string') return /^-?\d{1,15}$/.test(value) ? Number(value) : undefined;
+  return Number.isFinite(value) ? value : undefined;
+};
 const flag: Shape = (value) => (typeof value === 'boolean' ? value : undefined);
 /** YAML that was edited by hand says `status: True` and `version: 2`. */
 const scalarText: Shape = (value) =>
@@ -45,8 +49,8 @@ export const metadataShape = recordOf({
   name: scalarText,
   namespace: (value) => scalarText(value) || undefined,
   ...texts('uid creationTimestamp deletionTimestamp'),
-  generation: number,
-  deletionGracePeriodSeconds: number,
+  generation: numberShape,
+  deletionGracePeriodSeconds: numberShape,
   labels: labelsShape,
   finalizers: listOf(text),
   ownerReferences: listOf(
@@ -62,7 +66,7 @@ export const conditionsShape = listOf(
       type: text,
       status: (value) => (typeof value === 'boolean' ? (value ? 'True' : 'False') : text(value)),
       ...texts('reason message lastTransitionTime lastUpdateTime lastHeartbeatTime'),
-      observedGeneration: number,
+      observedGeneration: numberShape,
     },
     'type',
   ),
@@ -71,7 +75,7 @@ export const conditionsShape = listOf(
 export const eventShape = recordOf({
   involvedObject: recordOf(texts('apiVersion kind namespace name uid fieldPath')),
   ...texts('type reason message firstTimestamp lastTimestamp eventTime action reportingComponent'),
-  count: number,
-  series: recordOf({ count: number, lastObservedTime: text }),
+  count: numberShape,
+  series: recordOf({ count: numberShape, lastObservedTime: text }),
   source: recordOf(texts('component host')),
 });

@@ -17,7 +17,8 @@ import { DEEPEST, type Secrets } from './secrets.ts';
 import { labelsShape } from './shapes.ts';
 
 const OBJECT_NAME = /^[A-Za-z\d][A-Za-z\d./-]{0,252}$/;
-const STATE = /^[A-Za-z][a-z]*(?:[ _-]?[A-Za-z][a-z]+){0,4}$|^[A-Z]{2,12}(?:_[A-Z]{2,12}){0,3}$/;
+const STATE =
+  /^[A-Za-z][a-z]*(?:[ _]?[A-Za-z][a-z]+){0,4}$|^[a-z]{2,12}-[a-z]{2,12}$|^[A-Z]{2,12}(?:_[A-Z]{2,12}){0,3}$/;
 
 // In a kind that is kept, `pullSecret` and `secretKeyRef.key` name things; only a label or a later field holds one.
 const holdsCredential = memoize((key) => isCredential(sensitivityOf(key)) && !/(?<!client.?)secret$/i.test(key));
@@ -28,7 +29,6 @@ export const keepsInStatus = (parent: string, key: string, value: string): boole
   MESSAGE_FIELD.test(key) ||
   TIME.test(value) ||
   (STATE_FIELD.test(key) && value.length <= 40 && STATE.test(value)) ||
-  (key === 'observedGeneration' && /^\d+$/.test(value)) ||
   keepsInSpec(parent, key, value);
 
 export const keepsInSpec = (parent: string, key: string, value: string): boolean =>

@@ -13,6 +13,7 @@ const CREATED = '2026-03-01T08:00:00Z';
 
 const API_VERSIONS = {
   Alert: 'notification.toolkit.fluxcd.io/v1beta3',
+  Bucket: 'source.toolkit.fluxcd.io/v1',
   CronJob: 'batch/v1',
   Database: 'db.acmecorp.net/v1',
   Deployment: 'apps/v1',

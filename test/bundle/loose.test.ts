@@ -21,6 +21,7 @@ const PASTES = {
   PowerShell: (text) => Buffer.from(`\uFEFF${text.replaceAll('\n', '\r\n')}`, 'utf16le'),
   'UTF-16 BE': (text) => Buffer.from(`\uFEFF${text}`, 'utf16le').swap16(),
   colours: (text) => text.replaceAll('kind', '\x1b[33mkind\x1b[0m'),
+  'no-break spaces': (text) => text.replaceAll('  ', '\u00A0 ').replace('items: ', 'items:\u00A0'),
   gzip: (text) => gzipSync(text),
   fence: (text) => `Here is the output: see below\n\n\`\`\`yaml\n${text}\`\`\`\n\nThanks!`,
   'fence in a list': (text) => `1. Output:\n${indent(`\`\`\`\n${text}\`\`\``)}\n`,

@@ -88,6 +88,15 @@ test('a common word is replaced where it is a name, and stays where it is Englis
   }
 });
 
+test('a typo and a glued name still resemble what they were', () => {
+  const names = ['podinfo', 'podnifo', 'shopdb', 'shop-db'];
+  const { snapshot, back } = anonymized(snapshotOf(names.map((name) => object('Service', name))));
+  const renamed = Object.fromEntries(objectsOf(snapshot).map(({ metadata: { name } }) => [back(name), name]));
+  assert.is(renamed.podnifo.slice(0, -1), renamed.podinfo);
+  assert.is(renamed.shopdb, renamed['shop-db'].replace('-', ''));
+  assert.not.match(Object.values(renamed).join(), /pod|shop/);
+});
+
 test('addresses that shared a network still do, and loopback stays', () => {
   assert.is(
     marked('10.96.0.1 in 10.96.0.0/16, not 10.97.0.1 or 127.0.0.1'),

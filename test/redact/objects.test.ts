@@ -142,7 +142,7 @@ test('fields that rules rely on have their declared types or are gone', () => {
     labels: { version: 2, a: {} },
     finalizers: 'x',
     ownerReferences: [null, { name: 5, uid: 'u' }],
-    generation: '1',
+    generation: 'x',
   };
   const status = {
     observedGeneration: {},
@@ -190,11 +190,15 @@ test('names, revisions, short values and ordinary settings are not looked for', 
     token: 'short',
     build: sha,
     mode: 'production',
+    tolerations: { key: 'node-role.kubernetes.io/control-plane' },
+    secret: { key: 'password' },
     existingSecret: 'db-credentials',
     db: 'pg-1a2b3c4d.example.com',
   };
   const source = object('GitRepository', 'postgres-config', { status: { artifact: { revision: `main@sha1:${sha}` } } });
-  const line = Object.values(values).join(' ');
+  const line = Object.values(values)
+    .map((value) => value.key ?? value)
+    .join(' | ');
   assert.is(logAfter(line, releaseWith(values), source), line);
 });
 

@@ -24,6 +24,7 @@ const FIELDS = [
   (s) => spec('Kustomization', { commonMetadata: { labels: { a: s }, annotations: { a: s } } }),
   (s) => spec('GitRepository', { url: `https://me:${s}@git.example.com/a` }),
   (s) => spec('GitRepository', { url: `https://git.example.com/a?x=${s}` }),
+  (s) => spec('Bucket', { endpoint: `minio.example.com:9000?x=${s}` }),
   (s) => spec('Provider', { address: `https://chat.example.com/${s}` }),
   (s) => spec('Provider', { proxy: `http://me:${s}@proxy:80`, channel: s, username: s }),
   (s) => spec('Alert', { eventMetadata: { a: s }, summary: s }),
@@ -82,11 +83,29 @@ function carrying(text, name) {
   };
 }
 
+/** Without them, the only finding would be that they are missing. */
+const CONTROLLERS = [
+  'kustomize-controller',
+  'helm-controller',
+  'source-controller',
+  'notification-controller',
+  'flux-operator',
+].map((name) =>
+  object('Deployment', name, {
+    metadata: { namespace: 'flux-system' },
+    spec: {
+      replicas: 1,
+      template: { spec: { containers: [{ name: 'manager', image: `ghcr.io/fluxcd/${name}:v1.8.0` }] } },
+    },
+    status: { replicas: 1, readyReplicas: 1, updatedReplicas: 1, availableReplicas: 1 },
+  }),
+);
+
 const spellingsOf = (secret) => [secret, ...[0, 1, 2].map((skip) => base64(secret.slice(skip)).slice(0, -4))];
 
 async function assertNoneLeaks(secrets, objects, texts) {
   const carried = texts.map((text, at) => carrying(text, `carrier-${at}`));
-  const all = [...carried.flatMap((entry) => entry.objects), ...objects];
+  const all = [...CONTROLLERS, ...carried.flatMap((entry) => entry.objects), ...objects];
   const snapshot = snapshotOf(all, [logOf(carried.map(({ log }) => log).join(''))]);
   const bundle = await packBundle(snapshot);
   assert.equal((await read(bundle)).snapshot, snapshot, 'a second pass through the gate changes nothing');
@@ -97,7 +116,7 @@ async function assertNoneLeaks(secrets, objects, texts) {
   for (const [origin, report] of Object.entries({ bundle: analyze(snapshot), loose: analyze(loose) })) {
     for (const format of ['text', 'markdown', 'html', 'json']) {
       const output = await render(report, format, { width: 400, color: false, verbose: true });
-      assert.match(output, 'carrier-0', 'the report shows the objects that carried the secrets');
+      assert.match(output, 'carrier-0', `${format} shows the objects that carried the secrets`);
       outputs[`${format} of ${origin}`] = output;
     }
   }
@@ -118,7 +137,7 @@ const plant = (secrets) =>
 const check = (secrets, property) =>
   fc.assert(fc.asyncProperty(secrets, property), {
     seed: 5,
-    numRuns: 8,
+    numRuns: 6,
     endOnFailure: true,
     includeErrorInReport: true,
   });

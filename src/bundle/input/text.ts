@@ -14,6 +14,9 @@ function decodeBytes(data: Buffer): string {
 export function decodeText(data: Buffer): string {
   let text = decodeBytes(data);
   if (text.includes('\uFEFF')) text = text.replace(/^\uFEFF+/gm, '');
+  // Chat tools and web pages keep indentation by making it unbreakable.
+  if (text.includes('\u00A0'))
+    text = text.replace(/^[ \u00A0-]+|:\u00A0/gm, (spaces) => spaces.replaceAll('\u00A0', ' '));
   if (text.includes('\r')) text = text.replace(/\r{1,2}\n?/g, '\n');
   return text.includes('\x1b[') ? stripVTControlCharacters(text) : text;
 }

@@ -1,6 +1,8 @@
 import { memoize } from '../memo.ts';
-import { Addresses, pseudonymsFor } from './pseudonyms.ts';
-import { OWN_PHRASES, OWN_WORDS, PROSE_WORDS } from './vocabulary.ts';
+import { OWN_WORDS, PROSE_WORDS } from '../words.ts';
+import { Addresses } from './addresses.ts';
+import { pseudonymsFor } from './pseudonyms.ts';
+import { OWN_PHRASES } from './vocabulary.ts';
 
 /** A fixed expression, or else a run of words joined by dashes. */
 const PHRASE_OR_RUN = new RegExp(

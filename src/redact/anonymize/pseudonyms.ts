@@ -1,5 +1,4 @@
 import { createHash } from 'node:crypto';
-import { isIPv4, isIPv6 } from 'node:net';
 
 const CONSONANTS = 'bdfghjklmnprstvz';
 const VOWELS = 'aeiou';
@@ -19,9 +18,32 @@ function splitGlued(word: string, isWord: (part: string) => boolean): [string, s
   return undefined;
 }
 
+function relateGlued(pseudonyms: Map<string, string>): void {
+  const isWord = (part: string) => pseudonyms.has(part) || /^(?:operator|controller|manager)$/.test(part);
+  for (const word of [...pseudonyms.keys()].sort((a, b) => a.length - b.length)) {
+    const parts = splitGlued(word, isWord) ?? [];
+    if (!parts.some((part) => pseudonyms.has(part))) continue;
+    pseudonyms.set(word, parts.map((part) => pseudonyms.get(part) ?? part).join(''));
+  }
+}
+
+/** Two words are one slip apart if leaving out at most one letter of each makes them the same. */
+function relateTypos(pseudonyms: Map<string, string>): void {
+  const families = new Map<string, { pseudonym: string; endings: string[] }>();
+  for (const [word, pseudonym] of pseudonyms) {
+    if (!/^[a-z]{6,30}$/.test(word)) continue;
+    const forms = [word, ...[...word].map((_, at) => word.slice(0, at) + word.slice(at + 1))];
+    const family = forms.map((form) => families.get(form)).find(Boolean);
+    const ending = family?.endings.pop();
+    if (family && ending) pseudonyms.set(word, family.pseudonym + ending);
+    const own = family ?? { pseudonym, endings: [...'yxwqc'] };
+    for (const form of forms) families.set(form, own);
+  }
+}
+
 /**
  * Pronounceable stand-ins that keep what rules go by: their order, which breaks ties,
- * and the likeness of a name to its plural or to the same words written as one.
+ * and the likeness of a name to its typo, its plural, or the same words written as one.
  */
 export function pseudonymsFor(words: ReadonlySet<string>, isOwn: (word: string) => boolean): Map<string, string> {
   const syllables = words.size > 20_000 ? 4 : 3;
@@ -32,51 +54,7 @@ export function pseudonymsFor(words: ReadonlySet<string>, isOwn: (word: string) 
   }
   const sorted = [...fresh].sort();
   const pseudonyms = new Map([...words].sort().map((word, index) => [word, sorted[index] ?? '']));
-  for (const word of [...words].sort((a, b) => a.length - b.length)) {
-    const parts = splitGlued(
-      word,
-      (part) => words.has(part) || (isOwn(part) && /^(?:operator|controller|manager)$/.test(part)),
-    );
-    if (parts?.some((part) => words.has(part)))
-      pseudonyms.set(word, parts.map((part) => pseudonyms.get(part) ?? part).join(''));
-  }
+  relateTypos(pseudonyms);
+  relateGlued(pseudonyms);
   return pseudonyms;
-}
-
-const ADDRESS =
-  /(?<![\w.])\d{1,3}(?:\.\d{1,3}){3}(?!\w|\.\d)|(?<=\bip-)\d{1,3}(?:-\d{1,3}){3}\b|(?<![\w:])[\da-f]{0,4}(?::[\da-f]{0,4}){1,6}:[\da-f]{1,4}(?![\w]|:\w)/gi;
-const EVERYONES = /^(?:127\.|0\.0\.0\.0$|169\.254\.|255\.|::1$)/;
-
-/** Moves IP addresses into reserved ranges. Those that shared a network still do. */
-export class Addresses {
-  /** By the original. */
-  readonly replaced = new Map<string, string>();
-  readonly #octets = new Map<string, Map<string, number>>();
-
-  #octetAfter(prefix: string, octet: string): number {
-    const seen = this.#octets.get(prefix) ?? new Map<string, number>();
-    this.#octets.set(prefix, seen);
-    if (!seen.has(octet)) seen.set(octet, seen.size + 1);
-    return seen.get(octet) ?? 0;
-  }
-
-  #standIn(address: string): string {
-    if (isIPv6(address)) return `2001:db8:a::${(this.replaced.size + 1).toString(16).replace(/(?<=.)(?=.{4}$)/, ':')}`;
-    const octets = address.split('.').map((octet, index, all) => {
-      if (index > 0 && octet === '0') return 0;
-      const position = this.#octetAfter(all.slice(0, index).join('.'), octet);
-      return index === 0 ? (239 + position) % 255 : position;
-    });
-    return octets.join('.');
-  }
-
-  rewrite(text: string): string {
-    return text.replace(ADDRESS, (found) => {
-      const address = found.replaceAll('-', '.');
-      if (!(isIPv4(address) || isIPv6(address)) || EVERYONES.test(address)) return found;
-      const standIn = this.replaced.get(address) ?? this.#standIn(address);
-      this.replaced.set(address, standIn);
-      return address === found ? standIn : standIn.replaceAll('.', '-');
-    });
-  }
 }

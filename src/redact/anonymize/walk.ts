@@ -1,7 +1,7 @@
 import { isRecord, type KubeObject } from '../../kube/object.ts';
 import { groupOf } from '../../kube/ref.ts';
 import { exceptionsOf } from '../keep-list.ts';
-import { rewriteLog } from '../logs.ts';
+import { jsonIn, rewriteLog } from '../logs.ts';
 import { memoize } from '../memo.ts';
 import { type Rewriter, rewriteStrings } from '../strings.ts';
 import { ENUM_FIELD, PROSE_FIELD, USER_MAP } from './vocabulary.ts';
@@ -17,6 +17,7 @@ const ENUM_VALUE = /^[A-Z][A-Za-z]*$/;
 
 const sortOf = memoize((key) => {
   if (/^(?:apiVersion|apiGroups?|group|controllerGroup)$/.test(key)) return 'group';
+  if (/(?:^t|T)ime(?:stamp)?$|^ts$|^uid$|^reconcileID$/.test(key)) return 'opaque';
   if (ENUM_FIELD.test(key)) return 'enum';
   return PROSE_FIELD.test(key) ? 'prose' : 'name';
 });
@@ -27,6 +28,7 @@ const COMMON_LABEL = /^(?:app|name|owner|status|version|createdAt|modifiedAt|mat
 function rewriterOf(visitor: Visitor): Rewriter {
   const labelKey = (key: string) => (COMMON_LABEL.test(key) ? key : visitor.name(key));
   return {
+    pathLists: new Map(),
     key: (key, parent) => {
       if (isUserMap(parent)) return labelKey(key);
       return /[./]/.test(key) ? visitor.prose(key) : key;
@@ -36,6 +38,7 @@ function rewriterOf(visitor: Visitor): Rewriter {
       if (sort === 'prose') return visitor.prose(text);
       if (isUserMap(parent)) return text === 'Helm' || key.includes('fluxcd.io/ssa') ? text : visitor.name(text);
       if (parent === 'matchExpressions' && key === 'key') return labelKey(text);
+      if (sort === 'opaque' && /^[\da-fTZ:.+-]*$/.test(text)) return text;
       if (sort === 'group') return BUILT_IN_GROUP.test(text) ? text : visitor.name(text);
       if (sort === 'enum') return text.includes('.') ? visitor.prose(text) : text;
       // The name of a variable is code; `Always` is a setting, unless it names someone.
@@ -45,35 +48,36 @@ function rewriterOf(visitor: Visitor): Rewriter {
   };
 }
 
-/** Visits the strings of references, coverage and the like. */
-export const visitValue = <Value>(value: Value, visitor: Visitor): Value => rewriteStrings(value, rewriterOf(visitor));
+const FREE_FORM_FIELDS = ['values', 'postBuild', 'inputs', 'resources', 'defaultValues', 'eventMetadata'];
 
-function visitKeys(value: unknown, visitor: Visitor): unknown {
-  return rewriteStrings(value, { key: (key) => (/[./]/.test(key) ? key : visitor.prose(key)), value: (text) => text });
-}
-
-export function visitObject(original: KubeObject, visitor: Visitor): KubeObject {
-  const object = visitValue(original, visitor);
-  const spec: unknown = object.spec;
-  if (!isRecord(spec)) return object;
-  // The keys of free-form places are all that is left of them, and may hold a name too.
-  if (!exceptionsOf(groupOf(original.apiVersion), original.kind))
-    return { ...object, spec: visitKeys(spec, visitor) as object };
-  const freeForm = ['values', 'postBuild', 'inputs', 'resources', 'defaultValues', 'eventMetadata'].filter(
-    (key) => key in spec,
-  );
-  const visited = freeForm.map((key) => [key, visitKeys(spec[key], visitor)]);
-  return visited.length > 0 ? { ...object, spec: { ...spec, ...Object.fromEntries(visited) } } : object;
-}
-
-export function visitLog(text: string, visitor: Visitor): string {
-  const rewriter = rewriterOf(visitor);
-  const logRewriter: Rewriter = {
+/** Shows the visitor every text of a value, an object or a log, and returns a copy with its answers. */
+export function walker(visitor: Visitor) {
+  const fields = rewriterOf(visitor);
+  const keys: Rewriter = { key: (key) => (/[./]/.test(key) ? key : visitor.prose(key)), value: (text) => text };
+  const logFields: Rewriter = {
     key: (key) => (key.includes('/') ? visitor.prose(key) : key),
-    value: (value, key, parent) => {
+    value: (text, key, parent) => {
       const isKnown = key === 'name' || key === 'namespace' || sortOf(key) !== 'name';
-      return isKnown ? rewriter.value(value, key, parent) : visitor.prose(value);
+      return isKnown ? fields.value(text, key, parent) : visitor.prose(text);
     },
   };
-  return rewriteLog(text, visitor.prose, (value) => rewriteStrings(value, logRewriter));
+
+  function object(original: KubeObject): KubeObject {
+    const copy = rewriteStrings(original, fields);
+    const spec: unknown = copy.spec;
+    if (!isRecord(spec)) return copy;
+    // The keys of free-form places are all that is left of them, and may hold a name too.
+    if (!exceptionsOf(groupOf(original.apiVersion), original.kind))
+      return { ...copy, spec: rewriteStrings(spec, keys) };
+    const freeForm = FREE_FORM_FIELDS.filter((key) => key in spec).map((key) => [key, rewriteStrings(spec[key], keys)]);
+    return freeForm.length > 0 ? { ...copy, spec: { ...spec, ...Object.fromEntries(freeForm) } } : copy;
+  }
+
+  const log = (text: string) =>
+    rewriteLog(text, visitor.prose, (line) => {
+      const json = jsonIn(line);
+      return json && visitor.prose(json.before) + JSON.stringify(rewriteStrings(json.value, logFields));
+    });
+
+  return { value: <Value>(value: Value) => rewriteStrings(value, fields), object, log };
 }

@@ -16,8 +16,9 @@ const OBJECT_PATH = /^[a-z\d-]{1,63}\/[a-z\d.-]{1,253}$/;
 
 /** Whether a value that is plainly assigned to a key should go. */
 export function isSecretValue(key: string, sensitivity: Sensitivity, value: string): boolean {
+  if (sensitivity === 'none' || sensitivity === 'neutral') return false;
   if (value === '' || NOTHING.test(value) || (/secret$/i.test(key) && OBJECT_PATH.test(value))) return false;
-  if (sensitivity !== 'possible') return isCredential(sensitivity);
+  if (isCredential(sensitivity)) return true;
   return /^[A-Z\d]+_[A-Z\d_]+$/.test(key) || (!OBJECT_PATH.test(value) && looksRandom(value));
 }
 

@@ -20,6 +20,11 @@ const QUOTATIONS: [lead: RegExp, extent: Extent][] = [
   [/decrypt value: Input string /g, upTo(/(?:(?! does not match sops)[\s\S])*/y)],
   [/invalid dotenv input line: /g, upTo(/.*/y)],
   [/unexpected data at end of array index: /g, quotedAt],
+  // A Helm template prints the value that it could not use.
+  [/range can't iterate over |(?:can't give argument to non-function|if\/with can't use) /g, rest],
+  [/error calling (?:must\w+|from(?:Json|Yaml|Toml)|b64dec|atoi|urlParse|semver\w*): [^"\n]{0,80}(?=")/g, quotedAt],
+  // `files: [key=value]` is a literal in the wrong list, whose value then also shows as a missing path.
+  [/file sources: \[[\w.-]{1,80}=(?![^\s\]]{0,200}[./][^\s\]]{0,200}\])/g, rest],
   // Parsers print what they could not read.
   [
     /cannot unmarshal !!\w+ (?=`)|cannot decode !!\w+ (?=`)|unknown anchor (?=')|\bkey (?:map )?(?=\\*"[^\n]{0,400}?" has no value)/g,

@@ -1,5 +1,5 @@
 import { MASKED } from '../../kube/masked.ts';
-import { looksLikeKey } from '../credentials.ts';
+import { looksLikeKey, looksRandom } from '../credentials.ts';
 import type { Hide, Scrubber } from './spans.ts';
 
 const URL_AFTER_SCHEME = /:\/\/((?:[^\s"`<>\\]|<masked>)+)/g;
@@ -47,6 +47,10 @@ function isHook(host: string, path: string, posted: boolean): boolean {
   return WEBHOOK_HOST.test(name) || WEBHOOK_PATH.test(path) || (posted && !KNOWN_POST.test(path));
 }
 
+/** Some package hosts put the token in the path. A revision there has no capitals. */
+const isKeySegment = (segment: string): boolean =>
+  looksLikeKey(segment) || (/^(?=.*[a-z])(?=.*[A-Z])(?=.*\d)\w+$/.test(segment) && looksRandom(segment));
+
 function hideInUrl(url: string, hide: Hide, context: { posted: boolean; dispatched: boolean }): string {
   const at = userinfoEnd(url);
   const userinfo = at < 0 ? '' : `${hideUserinfo(url.slice(0, at), hide)}@`;
@@ -54,7 +58,7 @@ function hideInUrl(url: string, hide: Hide, context: { posted: boolean; dispatch
   const keptPath =
     path.length > 1 && (context.dispatched || isHook(host, path, context.posted))
       ? `/${hide(path.slice(1), 'none')}`
-      : path.replace(/[^/]{24,}/g, (segment) => (looksLikeKey(segment) ? hide(segment, 'none') : segment));
+      : path.replace(/[^/]{16,}/g, (segment) => (isKeySegment(segment) ? hide(segment, 'none') : segment));
   return userinfo + host + keptPath + hideQuery(query, hide);
 }
 
@@ -89,4 +93,11 @@ const bareUserinfo: Scrubber = (text, hide) =>
       )
     : text;
 
-export const URL_SCRUBBERS: Scrubber[] = [urls, bareUserinfo];
+/** A path with no host, as in a probe or an access log. */
+const bareQueries: Scrubber = (text, hide) =>
+  text.replace(
+    /(?<=^|[\s"'])(\/[^\s"'?]{0,500})(\?[^\s"'\\]+)/g,
+    (_, path: string, query: string) => path + hideQuery(query, hide),
+  );
+
+export const URL_SCRUBBERS: Scrubber[] = [urls, bareUserinfo, bareQueries];
