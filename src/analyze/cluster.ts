@@ -1,5 +1,5 @@
 import type { Snapshot } from '../bundle/snapshot.ts';
-import { type FluxKind, fluxGroupOf, isFlux, isFluxKind, isFluxObject } from '../flux/kinds.ts';
+import { type FluxKind, isFlux, isFluxObject, knownGroupOf } from '../flux/kinds.ts';
 import type { FluxKinds, FluxObject } from '../flux/objects.ts';
 import { append, groupBy, sortBy } from '../kube/collections.ts';
 import { type KubeEvent, lastSeen, subjectOf } from '../kube/events.ts';
@@ -99,9 +99,8 @@ export class Cluster {
   }
 
   #groupOfKind(kind: string): string | undefined {
-    const builtIn = Object.entries(KUBE_GROUPS).find(([known]) => known === kind)?.[1];
     const [example] = this.ofKind(kind);
-    return builtIn ?? (isFluxKind(kind) ? fluxGroupOf(kind) : example && groupOf(example.apiVersion));
+    return knownGroupOf(kind) ?? (example && groupOf(example.apiVersion));
   }
 
   /** Whether all objects of a kind could be seen, in one namespace or in all. */

@@ -25,7 +25,7 @@ export interface Fault extends Account {
   confidence?: Confidence;
   /**
    * By default a fault is dropped if its object waits for another one that is at fault.
-   * - `root`: never dropped.
+   * - `root`: never dropped, and hides the other faults of its object. What it touches counts as stuck.
    * - `fallback`: also dropped for any other fault of its object, or if nothing is stuck on it.
    * - `aside`: never dropped, and is the reason for nothing.
    */

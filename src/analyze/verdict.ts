@@ -4,6 +4,7 @@ import { list, present } from './advice/prose.ts';
 import type { Cluster } from './cluster.ts';
 import type { Finding, Verdict } from './finding.ts';
 import { controllersOf } from './model/controllers.ts';
+import { missedController } from './model/outage.ts';
 
 function unseenKinds({ snapshot }: Cluster): string[] {
   const isRead = (kind: string) =>
@@ -28,14 +29,17 @@ export function blindSpotsOf(cluster: Cluster): Gap[] {
     ];
   }
   const unseen = unseenKinds(cluster);
+  // Controllers that are known to be gone are a finding.
+  const sawNone = cluster.fluxObjects.some((object) => missedController(cluster, object));
   const hasNoObjects = cluster.fluxObjects.length === 0 && (origin === 'files' || served.length === 0);
   return present(
     unseen.length > 0 && { what: 'Flux objects', why: `Not all could be read: ${list(unseen, 6)}.` },
     hasNoObjects && { what: 'Flux objects', why: 'The input holds none.' },
-    controllersOf(cluster).length === 0 && {
-      what: "Flux's controllers",
-      why: 'No Deployment of theirs is in the snapshot, so a Ready status may be frozen.',
-    },
+    controllersOf(cluster).length === 0 &&
+      !sawNone && {
+        what: "Flux's controllers",
+        why: 'No Deployment of theirs is in the snapshot, so a Ready status may be frozen.',
+      },
   );
 }
 

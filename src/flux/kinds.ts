@@ -1,3 +1,4 @@
+import { kubeGroupOf } from '../kube/kinds.ts';
 import type { KubeObject } from '../kube/object.ts';
 import { groupOf, makeRef, type Ref } from '../kube/ref.ts';
 import type { FluxKinds, FluxObject } from './objects.ts';
@@ -53,7 +54,11 @@ export const isFlux = <Kind extends FluxKind>(
   object: KubeObject,
   ...kinds: Kind[]
 ): object is FluxKinds[Kind] & { kind: Kind } =>
-  kinds.some((kind) => object.kind === kind && groupOf(object.apiVersion) === fluxGroupOf(kind));
+  kinds.includes(object.kind as Kind) && groupOf(object.apiVersion) === fluxGroupOf(object.kind as Kind);
+
+/** The group of a kind that Kubernetes or Flux defines. */
+export const knownGroupOf = (kind: string): string | undefined =>
+  isFluxKind(kind) ? fluxGroupOf(kind) : kubeGroupOf(kind);
 
 export const fluxRef = (kind: FluxKind, namespace: string | undefined, name: string): Ref =>
   makeRef(kind, namespace, name, fluxGroupOf(kind));

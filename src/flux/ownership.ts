@@ -2,20 +2,28 @@ import type { KubeObject } from '../kube/object.ts';
 import type { Ref } from '../kube/ref.ts';
 import { type FluxKind, fluxRef } from './kinds.ts';
 
-/** The prefix of the `name` and `namespace` labels that each applier puts on its objects, the most direct first. */
-const OWNER_LABELS: [FluxKind, string][] = [
-  ['HelmRelease', 'helm.toolkit.fluxcd.io'],
-  ['FluxInstance', 'fluxcd.controlplane.io'],
-  ['ResourceSet', 'resourceset.fluxcd.controlplane.io'],
-  ['Kustomization', 'kustomize.toolkit.fluxcd.io'],
+const ownerLabels = (kind: FluxKind, prefix: string) => ({
+  kind,
+  name: `${prefix}/name`,
+  namespace: `${prefix}/namespace`,
+});
+
+/** The labels that each applier puts on its objects, the most direct first. */
+const OWNER_LABELS = [
+  ownerLabels('HelmRelease', 'helm.toolkit.fluxcd.io'),
+  ownerLabels('FluxInstance', 'fluxcd.controlplane.io'),
+  ownerLabels('ResourceSet', 'resourceset.fluxcd.controlplane.io'),
+  ownerLabels('Kustomization', 'kustomize.toolkit.fluxcd.io'),
 ];
 
 /** Every Flux object that the labels name as having applied this one. */
-export function managersOf({ metadata: { labels = {} } }: KubeObject): Ref[] {
-  return OWNER_LABELS.flatMap(([kind, prefix]) => {
-    const name = labels[`${prefix}/name`];
-    return name ? fluxRef(kind, labels[`${prefix}/namespace`], name) : [];
-  });
+export function managersOf({ metadata: { labels } }: KubeObject): Ref[] {
+  const managers: Ref[] = [];
+  for (const keys of OWNER_LABELS) {
+    const name = labels?.[keys.name];
+    if (name) managers.push(fluxRef(keys.kind, labels[keys.namespace], name));
+  }
+  return managers;
 }
 
 export const managerOf = (object: KubeObject): Ref | undefined => managersOf(object)[0];

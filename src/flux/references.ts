@@ -1,8 +1,8 @@
 // Every field by which a Flux object names another.
-import { KUBE_GROUPS } from '../kube/kinds.ts';
+
 import { isRecord, type KubeObject, textAt, valuesAt } from '../kube/object.ts';
 import { groupOf, makeRef, type Ref } from '../kube/ref.ts';
-import { type FluxKind, fluxGroupOf, isFluxKind, isFluxObject } from './kinds.ts';
+import { type FluxKind, isFluxKind, isFluxObject, knownGroupOf } from './kinds.ts';
 
 export type Role = 'source' | 'dependency' | 'health check' | 'setting' | 'account' | 'provider' | 'subject';
 
@@ -63,12 +63,6 @@ const FIELDS: Partial<Record<FluxKind, Row[]>> = {
   ResourceSetInputProvider: CLIENT,
 };
 
-/** The group of a kind that Kubernetes or Flux defines. */
-function knownGroupOf(kind: string): string | undefined {
-  if (isFluxKind(kind)) return fluxGroupOf(kind);
-  return Object.entries(KUBE_GROUPS).find(([known]) => known === kind)?.[1];
-}
-
 function targetOf(value: unknown, [, role, defaultKind]: Row, owner: KubeObject): Ref | undefined {
   const [name, namespace] =
     typeof value === 'string' ? value.split('/').reverse() : [textAt(value, 'name'), textAt(value, 'namespace')];
@@ -81,15 +75,24 @@ function targetOf(value: unknown, [, role, defaultKind]: Row, owner: KubeObject)
   return makeRef(kind, namespace ?? owner.metadata.namespace, name, knownGroupOf(kind));
 }
 
-export function referencesOf(object: KubeObject): Reference[] {
-  const rows = isFluxObject(object) && isFluxKind(object.kind) ? (FIELDS[object.kind] ?? []) : [];
-  return rows.flatMap((row) => {
+const known = new WeakMap<KubeObject, Reference[]>();
+
+function findReferences(object: KubeObject): Reference[] {
+  const references: Reference[] = [];
+  for (const row of (isFluxObject(object) && isFluxKind(object.kind) && FIELDS[object.kind]) || []) {
     const [field, role] = row;
-    return valuesAt(object, field).flatMap((value) => {
+    for (const value of valuesAt(object, field)) {
       const ref = targetOf(value, row, object);
-      return ref ? { ref, field, role, optional: isRecord(value) && value.optional === true } : [];
-    });
-  });
+      if (ref) references.push({ ref, field, role, optional: isRecord(value) && value.optional === true });
+    }
+  }
+  return references;
+}
+
+export function referencesOf(object: KubeObject): readonly Reference[] {
+  const references = known.get(object) ?? findReferences(object);
+  known.set(object, references);
+  return references;
 }
 
 /** Where the object gets its artifact. For a HelmRelease that is its HelmChart, once it has one. */

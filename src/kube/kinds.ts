@@ -115,7 +115,10 @@ export const isKube = <Kind extends KubeKind>(
   object: KubeObject,
   ...kinds: Kind[]
 ): object is KubeKinds[Kind] & { kind: Kind } =>
-  kinds.some((kind) => object.kind === kind && groupOf(object.apiVersion) === KUBE_GROUPS[kind]);
+  kinds.includes(object.kind as Kind) && groupOf(object.apiVersion) === KUBE_GROUPS[object.kind as Kind];
+
+export const kubeGroupOf = (kind: string): string | undefined =>
+  Object.hasOwn(KUBE_GROUPS, kind) ? KUBE_GROUPS[kind as KubeKind] : undefined;
 
 export const kubeRef = (kind: KubeKind, namespace: string | undefined, name: string): Ref =>
   makeRef(kind, namespace, name, KUBE_GROUPS[kind]);

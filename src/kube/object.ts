@@ -58,11 +58,22 @@ export interface KubeObject<Spec = object, Status = object> {
 export const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
 
+const splitPaths = new Map<string, string[]>();
+
+function gather(value: unknown, keys: string[], depth: number, found: unknown[]): unknown[] {
+  const key = keys[depth];
+  if (value === undefined || value === null) return found;
+  if (Array.isArray(value) && depth > 0) for (const item of value) gather(item, keys, depth, found);
+  else if (key === undefined) found.push(value);
+  else if (isRecord(value)) gather(value[key], keys, depth + 1, found);
+  return found;
+}
+
 /** Every value at a dotted path. Arrays on the way, and at the end, are flattened. */
 export function valuesAt(root: unknown, path: string): unknown[] {
-  let values = [root];
-  for (const key of path.split('.')) values = values.flatMap((value) => (isRecord(value) ? (value[key] ?? []) : []));
-  return values;
+  const keys = splitPaths.get(path) ?? path.split('.');
+  splitPaths.set(path, keys);
+  return gather(root, keys, 0, []);
 }
 
 export function textAt(root: unknown, path: string): string | undefined {

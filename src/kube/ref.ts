@@ -14,7 +14,8 @@ export function groupOf(apiVersion: string): string {
 }
 
 export function makeRef(kind: string, namespace: string | undefined, name: string, group?: string): Ref {
-  return { kind, ...(namespace ? { namespace } : {}), name, ...(group === undefined ? {} : { group }) };
+  if (group === undefined) return namespace ? { kind, namespace, name } : { kind, name };
+  return namespace ? { kind, namespace, name, group } : { kind, name, group };
 }
 
 export const refOf = ({ apiVersion, kind, metadata }: KubeObject): Ref =>

@@ -1,4 +1,5 @@
 // Where a change has to be made so that Flux does not undo it.
+
 import { isFlux, isFluxObject } from '../../flux/kinds.ts';
 import type { FluxObject, Kustomization } from '../../flux/objects.ts';
 import { sourceOf } from '../../flux/references.ts';
@@ -8,13 +9,16 @@ import { formatDuration, MINUTE } from '../../kube/time.ts';
 import type { Cluster } from '../cluster.ts';
 import type { Step } from '../finding.ts';
 import { attemptOf } from '../model/attempt.ts';
+import { controllerFor } from '../model/controllers.ts';
 import { awaitsInput, failureOf, gaveUpWaiting, isSuspended } from '../model/failure.ts';
 import { applierOf } from '../model/management.ts';
 import { missedController } from '../model/outage.ts';
-import { act, kubectl } from './commands.ts';
+import { act, kubectl, reconcile } from './commands.ts';
 
 const MAX_APPLIERS = 5;
 const WORTH_WAITING = 10 * MINUTE;
+
+const fetchCommit = (kustomization: Kustomization) => reconcile(kustomization, '--with-source');
 
 /** The repository and path that a Kustomization applies. */
 export function locationOf(cluster: Cluster, kustomization: Kustomization): string {
@@ -64,7 +68,13 @@ export function changeSteps(cluster: Cluster, object: KubeObject, change: string
   if (!kustomization) return [act(`${change}.${where}`, command)];
   const inGit = `${locationOf(cluster, kustomization)} (${labelOf(kustomization)})`;
   const obstacle = obstacleOf(cluster, kustomization);
-  if (!obstacle) return [act(`${change}.${where} Commit that to ${inGit}: Flux would revert a \`kubectl\` edit.`)];
+  if (!obstacle)
+    return [
+      act(
+        `${change}.${where} Flux would revert a \`kubectl\` edit, so commit that to ${inGit}, and then fetch it.`,
+        fetchCommit(kustomization),
+      ),
+    ];
   return [
     act(
       `${change}.${where} Do it in the cluster first: ${labelOf(kustomization)} cannot apply a commit now, since ${obstacle}.`,
@@ -77,5 +87,20 @@ export function changeSteps(cluster: Cluster, object: KubeObject, change: string
 /** The step that changes what an object applies: a Kustomization's files, or a release's values or chart. */
 export function contentSteps(cluster: Cluster, applier: FluxObject, change: string): Step[] {
   if (!isFlux(applier, 'Kustomization')) return changeSteps(cluster, applier, change);
-  return [act(`${change}. The files are in ${locationOf(cluster, applier)}.`)];
+  return [act(`${change}. Commit that to ${locationOf(cluster, applier)}, and then fetch it.`, fetchCommit(applier))];
+}
+
+/** For a change that only a commit can make, to something that a health check is waiting for. */
+export function pastTheCheck(cluster: Cluster, object: KubeObject, change: string): Step[] {
+  const applier = applierOf(cluster, object);
+  if (!applier || !isFlux(applier, 'Kustomization')) return changeSteps(cluster, object, change);
+  const controller = attemptOf(applier)?.stage === 'wait' ? controllerFor(cluster, applier) : undefined;
+  if (!controller) return contentSteps(cluster, applier, change);
+  return [
+    act(`${change}. Commit that to ${locationOf(cluster, applier)}.`),
+    act(
+      'The commit is not applied until the running health check times out. To end that now, restart the controller.',
+      kubectl('rollout restart', controller.deployment),
+    ),
+  ];
 }

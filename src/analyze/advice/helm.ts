@@ -23,7 +23,7 @@ export function retryRelease(cluster: Cluster, release: FluxObject, text?: strin
   const isOld = hasOldHelmController(cluster, release);
   return act(
     text ??
-      `Then let ${labelOf(release)} retry. A change to its values or chart version does that by itself; a plain reconcile does not.`,
+      `Only if the fix changed neither the values nor the chart version of ${labelOf(release)}: let it retry. A plain reconcile does not.`,
     isOld ? `${flux('suspend', release)} && ${flux('resume', release)}` : reconcile(release, '--reset'),
   );
 }

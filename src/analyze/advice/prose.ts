@@ -1,6 +1,6 @@
 import type { KubeObject } from '../../kube/object.ts';
 import { oneLine, shorten } from '../../kube/printable.ts';
-import { labelOf, type Ref } from '../../kube/ref.ts';
+import { labelOf, pathOf, type Ref } from '../../kube/ref.ts';
 
 /** `a, b and c`, or `a, b, c and 9 more`. */
 export function list(items: string[], most = 4): string {
@@ -8,11 +8,19 @@ export function list(items: string[], most = 4): string {
   return shown.length > 1 ? `${shown.slice(0, -1).join(', ')} and ${shown.at(-1)}` : (shown[0] ?? '');
 }
 
-export const listObjects = (objects: (Ref | KubeObject)[], most?: number): string => list(objects.map(labelOf), most);
+const pluralOf = (kind: string) => kind.replace(/y$/, 'ie').replace(/s$/, 'se').concat('s');
+
+/** `Kustomizations a/b and a/c`, where all are of one kind. */
+export function listObjects(objects: (Ref | KubeObject)[], most?: number): string {
+  const [first, second] = objects;
+  if (!first || !second || objects.some(({ kind }) => kind !== first.kind)) return list(objects.map(labelOf), most);
+  const paths = objects.map((object) => pathOf('metadata' in object ? object.metadata : object));
+  return `${pluralOf(first.kind)} ${list(paths, most)}`;
+}
 
 export const clip = (text: string, length = 320): string => shorten(oneLine(text), length);
 
-export const quote = (text: string, length?: number): string => `"${clip(text, length)}"`;
+export const quote = (text: string, length?: number): string => `"${clip(text, length).replace(/\.$/, '')}"`;
 
 /** Joins sentences, skipping those that do not apply. */
 export const sentences = (...parts: (string | false | undefined)[]): string => parts.filter(Boolean).join(' ');
@@ -28,5 +36,6 @@ const WRAPPER =
 export function innermost(error: string): string {
   let text = error.trim();
   for (let layers = 0; layers < 8 && WRAPPER.test(text); layers++) text = text.replace(WRAPPER, '');
-  return text.split('\n\nLast Helm logs:')[0] ?? text;
+  // Flux appends Helm's log, or the list of what it did manage to apply.
+  return text.split(/\n\nLast Helm logs:|\n\S{1,600} (?:created|configured)$/m)[0] ?? text;
 }

@@ -1,5 +1,5 @@
 // What deleting a Flux object would take with it.
-import { isRemote } from '../../flux/inventory.ts';
+import { inventoryOf, isRemote } from '../../flux/inventory.ts';
 import { isFlux } from '../../flux/kinds.ts';
 import type { FluxObject } from '../../flux/objects.ts';
 import { isPruneExempt } from '../../flux/ownership.ts';
@@ -31,7 +31,9 @@ function prunedWith(cluster: Cluster, owners: FluxObject[]): Ref[] {
   const pruned = new Map<string, Ref>();
   const deleted = new Set(owners);
   for (const owner of deleted) {
-    for (const ref of deletesWhatItApplied(owner) ? appliedBy(cluster, owner) : []) {
+    // Only Helm deletes without an inventory, from its own record.
+    const owned = isFlux(owner, 'HelmRelease') ? appliedBy(cluster, owner) : inventoryOf(owner);
+    for (const ref of deletesWhatItApplied(owner) ? owned : []) {
       if (isKept(cluster, ref)) continue;
       pruned.set(keyOf(ref), ref);
       const child = cluster.findFlux(ref);
@@ -73,8 +75,9 @@ export function describeLoss(cluster: Cluster, owners: FluxObject[]): string | u
   const claims = [...new Map([...ofKind('PersistentVolumeClaim'), ...inside].map((ref) => [keyOf(ref), ref])).values()];
   const crds = ofKind('CustomResourceDefinition');
   const rest = pruned.filter(
-    ({ kind }) => !['Namespace', 'PersistentVolumeClaim', 'CustomResourceDefinition'].includes(kind),
+    ({ kind }) => !['Namespace', 'PersistentVolumeClaim', 'CustomResourceDefinition', 'HelmChart'].includes(kind),
   );
+  const example = rest.find(({ kind }) => /Deployment|StatefulSet/.test(kind)) ?? rest[0];
   const parts = present(
     claims.length > 0 &&
       `the volume ${claims.length === 1 ? 'claim' : 'claims'} ${list(
@@ -83,10 +86,7 @@ export function describeLoss(cluster: Cluster, owners: FluxObject[]): string | u
       )}`,
     namespaces.length > 0 && `the whole ${namespaces.length === 1 ? 'namespace' : 'namespaces'} ${list(namespaces, 8)}`,
     crds.length > 0 && `${count(crds.length, 'CRD')} with every object of those kinds`,
-    rest.length > 0 &&
-      (rest.length > 3
-        ? `${count(rest.length, 'object')} such as ${labelOf(rest.find(({ kind }) => /Deployment|StatefulSet/.test(kind)) ?? (rest[0] as Ref))}`
-        : listObjects(rest)),
+    example && (rest.length > 3 ? `${count(rest.length, 'object')} such as ${labelOf(example)}` : listObjects(rest)),
   );
   return parts.length > 0 ? parts.join('; ') : undefined;
 }

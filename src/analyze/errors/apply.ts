@@ -1,5 +1,5 @@
 // The API server refuses an object, whether a Kustomization or Helm sent it.
-import { isFlux } from '../../flux/kinds.ts';
+import { isFlux, isFluxGroup } from '../../flux/kinds.ts';
 import { refusedObject, webhookNamedIn } from '../../flux/messages.ts';
 import type { FluxObject } from '../../flux/objects.ts';
 import { isBuiltInGroup, kubeRef } from '../../kube/kinds.ts';
@@ -43,9 +43,11 @@ function unknownKind(errorCase: ErrorCase, kind: string, apiVersion: string): Re
   const crd = cluster
     .all('CustomResourceDefinition')
     .find(({ spec }) => spec?.group === group && spec?.names?.kind === kind);
+  const example = cluster.ofKind(kind).find((other) => group && groupOf(other.apiVersion) === group);
   const served =
     cluster.snapshot.served.find((entry) => entry.kind === kind && entry.group === group)?.versions ??
-    crd?.spec?.versions?.flatMap(({ name, served: is }) => (is && name ? name : []));
+    crd?.spec?.versions?.flatMap(({ name, served: is }) => (is && name ? name : [])) ??
+    (example && [example.apiVersion.slice(group.length + 1)]);
   if (served?.includes(apiVersion.split('/').pop() ?? '')) {
     return {
       problem: `was applied before the CRD of ${kind} existed, which it now does`,
@@ -68,7 +70,7 @@ function unknownKind(errorCase: ErrorCase, kind: string, apiVersion: string): Re
       steps: contentSteps(
         cluster,
         object,
-        `Migrate ${kind} to an apiVersion that is served, or use a chart version that does`,
+        `Migrate ${kind} to an apiVersion that is served, ${isFluxGroup(group) ? 'which `flux migrate -f .` does for you' : 'or use a chart version that does'}`,
       ),
     };
   }
@@ -225,6 +227,22 @@ export const APPLY_ERRORS: KnownError[] = [
         errorCase.object,
         'Set `metadata.namespace` in the manifest, `namespace` in kustomization.yaml, or `spec.targetNamespace`',
       ),
+    }),
+  },
+  {
+    code: 'webhook-unreachable',
+    pattern: /failed calling webhook \\?"([\w.-]{1,253})/,
+    read: (_, [, webhook]) => ({
+      problem: `is refused because the admission webhook ${webhook} does not answer`,
+      meaning:
+        'The API server must ask that webhook before it stores the object, and cannot. Its configuration is not in the snapshot: either we may not read it, or it has been removed since.',
+      signature: webhook,
+      steps: [
+        look(
+          'Find the webhook, and check the pods behind its Service.',
+          'kubectl get validatingwebhookconfigurations,mutatingwebhookconfigurations',
+        ),
+      ],
     }),
   },
   {

@@ -1,14 +1,20 @@
 // Errors on the way to a Git host, a registry, a chart repository or a bucket.
+
 import { managerContainerOf } from '../../flux/controllers.ts';
-import { labelOf, refOf } from '../../kube/ref.ts';
+import { SOURCE_KINDS } from '../../flux/kinds.ts';
+import { labelOf } from '../../kube/ref.ts';
 import { act, kubectl, look, sh } from '../advice/commands.ts';
 import { fromLog } from '../advice/evidence.ts';
 import { changeSteps } from '../advice/git.ts';
+import { blamePolicy } from '../advice/network-policy.ts';
 import { present, quote, sentences } from '../advice/prose.ts';
 import { dnsWorkloadsOf } from '../model/backends.ts';
-import { controllerFor, fluxNamespaceOf } from '../model/controllers.ts';
+import { perCluster } from '../model/cache.ts';
+import { controllerFor, fluxNamespaceOf, isReconciled } from '../model/controllers.ts';
+import { failureOf, isSuspended } from '../model/failure.ts';
 import { podsOf } from '../model/family.ts';
 import { entriesOf, logsOf } from '../model/logs.ts';
+import { policiesRestricting } from '../model/network-policies.ts';
 import type { ErrorCase, KnownError, Reading } from './known-error.ts';
 import { FETCHERS, remoteOf } from './remote.ts';
 
@@ -18,6 +24,26 @@ export function proxyOf({ cluster, object }: ErrorCase): string | undefined {
     deployment && managerContainerOf(deployment)?.env?.find(({ name = '' }) => /^https?_proxy$/i.test(name))?.value
   );
 }
+
+function blockedEgress({ cluster, object }: ErrorCase): Reading | undefined {
+  const controller = controllerFor(cluster, object);
+  const [policy] = policiesRestricting(cluster, controller?.deployment, 'egress');
+  return (
+    policy && {
+      problem: 'is cut off',
+      ...blamePolicy(cluster, policy, `from ${controller?.component} to servers outside the cluster`),
+    }
+  );
+}
+
+/** Where no source on any host is reachable, the fault is on the cluster's side, and is one fault. */
+const allHostsFail = perCluster((cluster) => {
+  const sources = cluster.flux(...SOURCE_KINDS).filter((source) => isReconciled(source) && !isSuspended(source));
+  const hosts = new Set(sources.map((object) => remoteOf({ cluster, object, error: '' }).host));
+  return hosts.size > 1 && sources.every((source) => failureOf(cluster, source));
+});
+
+const outageOf = (errorCase: ErrorCase) => (allHostsFail(errorCase.cluster) ? 'all hosts' : remoteOf(errorCase).host);
 
 function unresolved(errorCase: ErrorCase, host: string): Reading {
   const { cluster, error } = errorCase;
@@ -35,7 +61,7 @@ function unresolved(errorCase: ErrorCase, host: string): Reading {
       logged && `The DNS server logs: ${quote(logged.text, 200)}.`,
     ),
     evidence: present(logged && fromLog(logged)),
-    signature: isUnknownName ? host : 'resolver',
+    signature: isUnknownName ? outageOf(errorCase) : 'resolver',
     steps: present(
       ...(isUnknownName
         ? changeSteps(cluster, remoteOf(errorCase).holder, 'If the host name is mistyped, correct it')
@@ -53,6 +79,12 @@ function unresolved(errorCase: ErrorCase, host: string): Reading {
 }
 
 export const NETWORK_ERRORS: KnownError[] = [
+  {
+    code: 'source-unreachable',
+    pattern: /i\/o timeout|connection timed out|operation not permitted/,
+    kinds: FETCHERS,
+    read: blockedEgress,
+  },
   {
     code: 'source-unreachable',
     pattern: /proxyconnect|Proxy Authentication Required|socks connect|\b407\b/i,
@@ -157,7 +189,7 @@ export const CONNECTION_ERRORS: KnownError[] = [
         meaning: isServers
           ? `${host} answers with an error of its own, so the fault is on that side. Flux keeps retrying.`
           : `The connection to ${host} fails before any login. The server is down, or a firewall, an egress NetworkPolicy or a missing proxy is in the way.`,
-        signature: host,
+        signature: outageOf(errorCase),
         steps: present(
           look(`Check whether ${host} is up, from outside the cluster.`),
           !isServers &&
@@ -178,8 +210,7 @@ export const CONNECTION_ERRORS: KnownError[] = [
       problem: `times out on ${remoteOf(errorCase).host}`,
       meaning: `The fetch did not finish within its timeout of ${errorCase.object.spec?.timeout ?? '60s'}. Either the download is too large or slow for that, or packets to the server are dropped.`,
       confidence: 'likely',
-      signature: remoteOf(errorCase).host,
-      touches: [refOf(remoteOf(errorCase).holder)],
+      signature: outageOf(errorCase),
       steps: [
         ...changeSteps(
           errorCase.cluster,

@@ -1,10 +1,12 @@
 // What the tables about sources need to know of the server that an object talks to.
+
 import { isFlux, SOURCE_KINDS } from '../../flux/kinds.ts';
 import type { FluxObject } from '../../flux/objects.ts';
 import { sourceOf } from '../../flux/references.ts';
 import { kubeRef } from '../../kube/kinds.ts';
 import { textAt } from '../../kube/object.ts';
 import type { Ref } from '../../kube/ref.ts';
+import { isReconciled } from '../model/controllers.ts';
 import type { ErrorCase } from './known-error.ts';
 
 export const FETCHERS = [
@@ -37,4 +39,10 @@ export function remoteOf({ cluster, object }: ErrorCase): Remote {
       .pop()
       ?.split(':')[0] ?? address;
   return { holder, address, host, secret: name ? kubeRef('Secret', holder.metadata.namespace, name) : undefined };
+}
+
+/** An OCI HelmRepository has no status, so what is wrong with its address or login shows on its charts. */
+export function addressHolderOf(errorCase: ErrorCase): FluxObject {
+  const { holder } = remoteOf(errorCase);
+  return isReconciled(holder) ? errorCase.object : holder;
 }

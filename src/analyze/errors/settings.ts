@@ -1,4 +1,5 @@
 // Errors between Flux's own parts, and in its own settings.
+
 import { isRemote } from '../../flux/inventory.ts';
 import { waitedFor } from '../../flux/messages.ts';
 import { kubeRef } from '../../kube/kinds.ts';
@@ -8,8 +9,10 @@ import { vacancyOf } from '../advice/backend.ts';
 import { act, kubectl, look, sh } from '../advice/commands.ts';
 import { fromObject } from '../advice/evidence.ts';
 import { changeSteps } from '../advice/git.ts';
+import { blamePolicy } from '../advice/network-policy.ts';
 import { list, listObjects, present, sentences } from '../advice/prose.ts';
 import { controllerFor, controllersForKind, fluxNamespaceOf } from '../model/controllers.ts';
+import { policiesRestricting } from '../model/network-policies.ts';
 import type { ErrorCase, KnownError, Reading } from './known-error.ts';
 import { proxyOf } from './network.ts';
 
@@ -63,6 +66,12 @@ function downloadFailed(errorCase: ErrorCase): Reading {
       ),
     };
   }
+  const [policy] = [
+    ...policiesRestricting(cluster, server?.deployment, 'ingress from its namespace'),
+    ...policiesRestricting(cluster, client, 'egress'),
+  ];
+  if (policy)
+    return { ...common, ...blamePolicy(cluster, policy, `from ${client?.metadata.name} to source-controller`) };
   const vacancy = cluster.all('Service').length > 0 ? vacancyOf(cluster, service) : undefined;
   return {
     ...common,

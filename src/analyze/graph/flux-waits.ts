@@ -14,7 +14,7 @@ import { isDown, missedController } from '../model/outage.ts';
 import { hasNoStatus, pendingRevisionOf } from '../model/state.ts';
 import { errorWaits } from './error-waits.ts';
 import type { Wait } from './graph.ts';
-import { healthWaits, unwatchedTrouble } from './health-waits.ts';
+import { cleanUpWaits, healthWaits, unwatchedTrouble } from './health-waits.ts';
 
 const sourcesOf = perObject((cluster, object: FluxObject): FluxObject[] => {
   const sources = referencesOf(object).flatMap(({ ref, role }) =>
@@ -34,7 +34,8 @@ function sourceWaits(cluster: Cluster, object: FluxObject): Wait[] {
     // An applier runs on with the last artifact. A chart or a policy fails where its source does.
     const sharesFailure = isFlux(object, 'HelmChart', 'ImagePolicy') && failureOf(cluster, source) !== undefined;
     const blocks = failure !== undefined && (awaitsInput(failure) || sharesFailure);
-    return [{ to: refOf(source), via: 'reads', passive: !blocks || failure.message.startsWith('dependency ') }];
+    const awaitsDependency = failure?.reason === 'DependencyNotReady' && !isFlux(object, 'ImagePolicy');
+    return [{ to: refOf(source), via: 'reads', passive: !blocks || awaitsDependency }];
   });
 }
 
@@ -78,7 +79,7 @@ export function fluxWaits(cluster: Cluster, object: FluxObject): Wait[] {
     ...missing.map(({ ref, role }) => ({ to: ref, via: role === 'dependency' ? 'depends on' : 'refers to' })),
     ...errorWaits(cluster, failure?.message ?? ''),
   ];
-  if (object.metadata.deletionTimestamp) return inputs;
+  if (object.metadata.deletionTimestamp) return [...inputs, ...cleanUpWaits(cluster, object)];
   const provider: Ref[] = referencesOf(object).flatMap(({ ref, role }) =>
     role === 'provider' && cluster.find(ref) ? ref : [],
   );

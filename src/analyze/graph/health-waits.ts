@@ -1,10 +1,12 @@
 // What a health check or a Helm action waits for. While it runs, Flux names nothing, so it is worked out again.
+
 import { isRemote } from '../../flux/inventory.ts';
 import { isFlux, isFluxObject } from '../../flux/kinds.ts';
 import { hookNamedIn, waitedFor } from '../../flux/messages.ts';
 import type { FluxObject, HelmRelease } from '../../flux/objects.ts';
 import { releaseNameOf, targetNamespaceOf } from '../../flux/release.ts';
 import { groupBy } from '../../kube/collections.ts';
+import { isKube } from '../../kube/kinds.ts';
 import type { KubeObject } from '../../kube/object.ts';
 import { type Ref, refOf } from '../../kube/ref.ts';
 import { present } from '../advice/prose.ts';
@@ -76,7 +78,10 @@ function checkWaits(cluster: Cluster, checker: FluxObject, error: string, isChec
     named.length > 0
       ? notFound.filter((ref) => cluster.presence(ref) !== 'found')
       : checked.filter((ref) => cluster.isMissing(ref));
-  const blocking = existing.filter((object) => object !== checker && blocks(cluster, checker, object));
+  const isNamed = (object: KubeObject) => named.some(({ ref }) => cluster.find(ref) === object);
+  const isBlocking = (object: KubeObject) =>
+    blocks(cluster, checker, object) || (healthFor(cluster, checker, object).status === 'undecided' && isNamed(object));
+  const blocking = existing.filter((object) => object !== checker && isBlocking(object));
   return [...blocking.map(refOf), ...absent].map((to) => ({ to, via: 'waits for' }));
 }
 
@@ -99,10 +104,26 @@ export function healthWaits(cluster: Cluster, object: FluxObject): Wait[] {
   const awaitsDeletion =
     attempt?.stage === 'apply' ||
     /object is being deleted|termination timeout|immutable field detected/.test(failure?.message ?? '');
-  const terminating = awaitsDeletion
-    ? appliedObjects(cluster, object).filter(({ metadata }) => metadata.deletionTimestamp)
-    : [];
-  return terminating.map((target) => ({ to: refOf(target), via: 'waits for the deletion of' }));
+  return awaitsDeletion ? terminationWaits(cluster, object) : [];
+}
+
+const terminationWaits = (cluster: Cluster, object: FluxObject): Wait[] =>
+  appliedObjects(cluster, object)
+    .filter(
+      (target) =>
+        target.metadata.deletionTimestamp &&
+        target !== object &&
+        !(isKube(target, 'Namespace') && target.metadata.name === object.metadata.namespace),
+    )
+    .map((target) => ({ to: refOf(target), via: 'waits for the deletion of' }));
+
+/** What a deleted Kustomization or HelmRelease waits for, before it lets go of its finalizer. */
+export function cleanUpWaits(cluster: Cluster, object: FluxObject): Wait[] {
+  const error = failureOf(cluster, object)?.message ?? '';
+  const isDeleteHook =
+    isFlux(object, 'HelmRelease') && /uninstall/.test(error) && gaveUpWaiting({ reason: '', message: error });
+  const hooks = isDeleteHook ? releaseWaits(cluster, object, error).filter(({ to }) => to.kind === 'Job') : [];
+  return [...hooks, ...terminationWaits(cluster, object)];
 }
 
 /** Applied objects in trouble that nothing waits for: Flux stays Ready. */

@@ -2,7 +2,7 @@
 import { refusedObject } from '../../flux/messages.ts';
 import { groupBy } from '../../kube/collections.ts';
 import { conditionsOf } from '../../kube/conditions.ts';
-import { isKube, kubeRef } from '../../kube/kinds.ts';
+import { isKube } from '../../kube/kinds.ts';
 import { hasStaleGeneration } from '../../kube/kstatus.ts';
 import type { KubeObject } from '../../kube/object.ts';
 import { groupOf, idOf, type Ref, refOf } from '../../kube/ref.ts';
@@ -62,7 +62,8 @@ function customWaits(cluster: Cluster, object: KubeObject): Wait[] {
   const complaint = complaintOf(object);
   // With an unobserved spec, the conditions and the children speak of an earlier one.
   if (hasStaleGeneration(object) || !complaint) return operatorWaits(cluster, object);
-  const error = complaint.message ?? '';
+  const warning = cluster.eventsOf(object).find(({ type }) => type === 'Warning');
+  const error = `${complaint.message ?? ''}\n${warning?.message ?? ''}`;
   const mentioned = mentionsIn(cluster, error, object.metadata.namespace).flatMap(({ ref, isMissing }): Wait[] => {
     const target = cluster.find(ref);
     if (isMissing) return idOf(ref) === idOf(refOf(object)) ? [] : [{ to: ref, via: 'needs' }];
@@ -109,9 +110,9 @@ export function kubeWaits(cluster: Cluster, object: KubeObject): Wait[] {
   return isCustom(object) ? customWaits(cluster, object) : backends;
 }
 
-const producersById = perCluster((cluster) => {
+const secretProducers = perCluster((cluster) => {
   const producers = cluster.objects.filter((object) => isCustom(object) && /Secret$|^Certificate$/.test(object.kind));
-  return groupBy(producers, ({ metadata }) => idOf(kubeRef('Secret', metadata.namespace, metadata.name)));
+  return groupBy(producers, ({ metadata }) => metadata.namespace);
 });
 
 const appliersByRefusedId = perCluster((cluster) =>
@@ -123,8 +124,10 @@ const appliersByRefusedId = perCluster((cluster) =>
 
 /** What should have made an object that does not exist, if that is itself in trouble. */
 export function creatorWaits(cluster: Cluster, missing: Ref): Wait[] {
-  const producers = (producersById(cluster).get(idOf(missing)) ?? []).filter((producer) =>
-    isTroubled(cluster, producer),
+  const neighbours = missing.kind === 'Secret' ? (secretProducers(cluster).get(missing.namespace ?? '') ?? []) : [];
+  // A custom resource's spec is masked, so its name has to tell which Secret it writes.
+  const producers = neighbours.filter(
+    (producer) => `${missing.name}-`.startsWith(`${producer.metadata.name}-`) && isTroubled(cluster, producer),
   );
   return waitsFor('should come from', [...producers, ...(appliersByRefusedId(cluster).get(idOf(missing)) ?? [])]);
 }

@@ -41,7 +41,8 @@ export function attemptOf(object: FluxObject): Attempt | undefined {
   const [reconciling, unknown] = [conditionIf(object, 'Reconciling', 'True'), conditionIf(object, 'Ready', 'Unknown')];
   // With ProgressingWithRetry, the condition repeats the last stage of an attempt that has ended.
   if (!unknown || reconciling?.reason === 'ProgressingWithRetry') return undefined;
-  const condition = reconciling ?? unknown;
+  // Before Flux 0.36, only the Healthy condition told of the health check.
+  const condition = reconciling ?? conditionIf(object, 'Healthy', 'Unknown') ?? unknown;
   const message = condition.message ?? '';
   const timeout = parseDuration(message.match(/timeout of (\S+)$/)?.[1]) ?? timeoutOf(object);
   return { stage: stageOf(object, message), condition, timeout };

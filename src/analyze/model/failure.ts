@@ -101,10 +101,10 @@ export const failureOf = perObject((cluster, object: FluxObject): Failure | unde
 export const awaitsInput = ({ reason, message }: Failure): boolean => AWAITS_INPUT.test(`${reason} ${message}`);
 
 /** The attempt ended while waiting for what it had applied. */
-export const gaveUpWaiting = ({ reason, message }: Failure): boolean =>
+export const gaveUpWaiting = ({ reason, message }: Pick<Failure, 'reason' | 'message'>): boolean =>
   reason === 'HealthCheckFailed' ||
   /timeout waiting for|stalled resources|resource not ready|health check failed/i.test(message) ||
-  (/Helm (?:install|upgrade|rollback|test)/.test(message) &&
+  (/Helm (?:install|upgrade|rollback|test|uninstall)/.test(message) &&
     !/failed calling webhook|cluster unreachable|Get "http/.test(message) &&
     /deadline exceeded|timed out waiting|would exceed context deadline|hooks? failed|failed (?:pre|post)-|\b(?:job|pod) \S+ failed/.test(
       message,

@@ -2,7 +2,7 @@
 import { append, groupBy, uniqueBy } from '../../kube/collections.ts';
 import { isReady } from '../../kube/conditions.ts';
 import { isKube, type KubeKinds, WORKLOAD_KINDS } from '../../kube/kinds.ts';
-import type { KubeObject, OwnerReference } from '../../kube/object.ts';
+import type { KubeObject, Labels, OwnerReference } from '../../kube/object.ts';
 import { groupOf, makeRef, type Ref } from '../../kube/ref.ts';
 import { type LabelSelector, selects } from '../../kube/selector.ts';
 import { claimsOf, type Pod, type Workload } from '../../kube/workloads.ts';
@@ -47,14 +47,14 @@ const childrenByOwner = perCluster((cluster) => groupBy(cluster.objects, (object
 export const childrenOf = (cluster: Cluster, object: KubeObject): KubeObject[] =>
   childrenByOwner(cluster).get(object) ?? [];
 
-const labelsOf = (object: Pod | Workload) =>
+export const podLabelsOf = (object: KubeObject): Labels =>
   (isWorkload(object) ? object.spec?.template?.metadata?.labels : object.metadata.labels) ?? {};
 
 /** Pods and workloads by `namespace/key=value`, so that a selector does not scan a crowded namespace. */
 const byLabel = perCluster((cluster) => {
   const index = new Map<string, KubeObject[]>();
   for (const object of cluster.all('Pod', 'Deployment', 'StatefulSet', 'DaemonSet')) {
-    for (const [key, value] of Object.entries(labelsOf(object))) {
+    for (const [key, value] of Object.entries(podLabelsOf(object))) {
       append(index, `${object.metadata.namespace}/${key}=${value}`, object);
     }
   }
@@ -65,7 +65,7 @@ function selectedBy(cluster: Cluster, { metadata }: KubeObject, selector: LabelS
   const [fewest = []] = Object.entries(selector.matchLabels ?? {})
     .map(([key, value]) => byLabel(cluster).get(`${metadata.namespace}/${key}=${value}`) ?? [])
     .sort((a, b) => a.length - b.length);
-  return fewest.filter((object) => selects(selector, labelsOf(object)));
+  return fewest.filter((object) => selects(selector, podLabelsOf(object)));
 }
 
 export const podsOf = perObject((cluster, object: KubeObject): Pod[] => {

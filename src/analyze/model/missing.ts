@@ -20,11 +20,11 @@ export function impersonatedBy(cluster: Cluster, object: FluxObject): Reference 
 }
 
 /** Whether an error says that this very object was not found. */
-export function saysNotFound(message: string, { ref }: Reference): boolean {
-  const spellings = [`"${ref.name}" not found`, `'${ref.name}' not found`, `${ref.namespace}/${ref.name}' not found`];
-  return message.toLowerCase().includes(ref.kind.toLowerCase()) || message.startsWith('dependency')
-    ? spellings.some((spelling) => message.includes(spelling))
-    : false;
+export function saysNotFound(message: string, { ref: { kind, name } }: Reference): boolean {
+  const namesKind = message.toLowerCase().includes(kind.toLowerCase().slice(0, -1)) || message.startsWith('dependency');
+  const spellings = [`"${name}" not found`, `'${name}' not found`, `/${name}' not found`];
+  const isOlderWording = message.includes('could not find') && message.includes(`/${name}'`);
+  return namesKind && (isOlderWording || spellings.some((spelling) => message.includes(spelling)));
 }
 
 function referencesUsedBy(cluster: Cluster, object: FluxObject): Reference[] {
@@ -50,7 +50,7 @@ export const missingReferencesOf = perObject((cluster, object: FluxObject): Refe
     if (saysNotFound(message, reference)) return true;
     if (presence === 'not collected') return false;
     if (role === 'account') return message.includes(`system:serviceaccount:${ref.namespace}:${ref.name}`);
-    if (isSilent || role === 'subject') return true;
+    if (isSilent || role === 'subject' || message.includes(`referenced ${ref.kind} does not exist`)) return true;
     // A controller that has run would have complained. Loose files may just be incomplete.
     if (object.metadata.deletionTimestamp || role === 'setting') return false;
     return presence === 'absent' || wasNeverReconciled(object);

@@ -9,7 +9,7 @@ import { troubleOf } from './trouble.ts';
 /** A controller that is merely restarting is not down. */
 export function isDown(cluster: Cluster, { deployment, isUp }: Controller): boolean {
   const trouble = troubleOf(cluster, deployment);
-  const keepsDying = trouble?.container !== undefined && !trouble.isYoung && trouble.pod?.status?.phase === 'Running';
+  const keepsDying = trouble !== undefined && !trouble.isYoung && ['oom', 'crash', 'liveness'].includes(trouble.type);
   if (isUp) return keepsDying && deployment.status?.replicas === 1;
   if (deployment.spec?.replicas === 0 || (trouble && !trouble.isYoung)) return true;
   const since =

@@ -141,11 +141,14 @@ function startTrouble(cluster: Cluster, pod: Pod): Omit<Trouble, 'isYoung'> | un
       evidence: [fromObject(cluster, pod, `init container ${init.name} is still running`)],
     };
   const isPending = pod.status?.phase !== 'Running';
-  const event = recentEvent(
-    cluster,
-    pod,
-    isPending ? /^Failed(?:Mount|AttachVolume|CreatePodSandBox)|^NetworkNotReady/ : /^Unhealthy/,
-  );
+  // The kubelet follows each specific mount error with a general timeout.
+  const patterns = isPending
+    ? [
+        /^Failed(?:Mount|AttachVolume): (?!Unable to attach or mount)/,
+        /^Failed(?:Mount|CreatePodSandBox)|^NetworkNotReady/,
+      ]
+    : [/^Unhealthy/];
+  const event = firstOf(patterns, (pattern) => recentEvent(cluster, pod, pattern));
   if (isPending && !event) return undefined;
   const container = containerStatusesOf(pod).find(({ ready }) => !ready);
   const type = isPending ? (/Mount|Volume/.test(event?.reason ?? '') ? 'mount' : 'sandbox') : 'unready';

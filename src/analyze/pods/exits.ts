@@ -2,7 +2,7 @@
 
 import { count } from '../../kube/count.ts';
 import { kubectl, look, sh } from '../advice/commands.ts';
-import { fromLog } from '../advice/evidence.ts';
+import { fromLog, marked } from '../advice/evidence.ts';
 import { changeSteps } from '../advice/git.ts';
 import { present, quote, sentences } from '../advice/prose.ts';
 import { signatureOf } from '../advice/signature.ts';
@@ -67,9 +67,14 @@ export function crash(podCase: PodCase): PodAccount {
   const logged = pod && lastWordsOf(cluster, pod, container?.name);
   const words = logged?.text ?? trouble.message;
   const isError = logged ? logged.level === 'error' : words !== '';
+  const fix = changeSteps(
+    cluster,
+    workload,
+    'Correct the setting or image that the error points to, or go back to the last version that worked',
+  );
   const ending = exit?.exitCode === undefined ? 'exits' : `exits with code ${exit.exitCode}`;
   return {
-    problem: `crashes: container ${container?.name} ${ending}`,
+    problem: isError ? `crashes: ${quote(words, 90)}` : `crashes: container ${container?.name} ${ending}`,
     meaning: sentences(
       `Container ${container?.name} starts, and then ${ending}.`,
       exit?.exitCode === 0 && 'It ends without an error, but this kind of workload must keep running.',
@@ -77,16 +82,11 @@ export function crash(podCase: PodCase): PodAccount {
       words ? `Its last ${isError ? 'error' : 'words'}: ${quote(words, 240)}.` : 'The snapshot has no log of it.',
       EXIT_HINTS.find(([pattern]) => pattern.test(words))?.[1],
     ),
-    evidence: present(logged && fromLog(logged)),
+    evidence: present(logged && marked(fromLog(logged), isError ? logged.text : undefined)),
     signature: isError ? signatureOf(words, workload) : undefined,
-    steps: [
-      readLog(podCase, 'Read the log of the run that failed.'),
-      ...changeSteps(
-        cluster,
-        workload,
-        'If the error comes from its image or settings, correct them or go back to the last version that worked',
-      ),
-    ],
+    steps: isError
+      ? [...fix, readLog(podCase, 'For more than that one line, read the log of the run that failed.')]
+      : [readLog(podCase, 'Read the log of the run that failed.'), ...fix],
   };
 }
 

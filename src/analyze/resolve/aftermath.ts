@@ -71,7 +71,11 @@ export function aftermathOf(cluster: Cluster, fault: Fault, blocked: FluxObject[
   const checker =
     fault.role === 'root' ? undefined : unready.find((object) => isFlux(object, 'Kustomization') && isChecking(object));
   const retriesItself = fault.steps.some(({ command }) => /--reset|flux resume helmrelease/.test(command ?? ''));
-  const exhausted = retriesItself ? [] : unready.filter(hasGivenUp);
+  const exhausted = unready.filter(hasGivenUp);
+  const deleting =
+    fault.code === 'deletion-stuck' || fault.role === 'root'
+      ? []
+      : blocked.filter(({ metadata }) => metadata.deletionTimestamp);
   const applier = unready.find((object) => isFlux(object, 'Kustomization', 'HelmRelease'));
   const shorten =
     checker &&
@@ -83,9 +87,14 @@ export function aftermathOf(cluster: Cluster, fault: Fault, blocked: FluxObject[
     explanation: present(
       checker && describeWait(cluster, checker),
       exhausted[0] && `${labelOf(exhausted[0])} has used up its attempts, and will not retry by itself.`,
+      deleting[0] &&
+        `${labelOf(deleting[0])} has been deleted, but keeps its finalizer until Flux can clean up after it.`,
     ),
     evidence: unready.slice(0, 2).flatMap((waiter) => evidenceOf(cluster, waiter, fault)),
-    steps: present(...exhausted.slice(0, MOST_RELEASES).map((release) => retryRelease(cluster, release)), shorten),
+    steps: present(
+      ...exhausted.slice(0, retriesItself ? 0 : MOST_RELEASES).map((release) => retryRelease(cluster, release)),
+      shorten,
+    ),
     cautions: applier && !fault.cautions?.length ? present(deletionCaution(cluster, [applier])) : [],
   };
 }

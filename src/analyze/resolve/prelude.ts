@@ -27,7 +27,7 @@ interface Change {
 function newRevision(cluster: Cluster, object: FluxObject): Change | undefined {
   const source = cluster.findFlux(sourceOf(object));
   const { revision, lastUpdateTime } = source?.status?.artifact ?? {};
-  return source && revision
+  return source && revision && source.kind !== 'HelmRepository'
     ? { time: parseTime(lastUpdateTime), what: `${labelOf(source)} moved to ${shortRevision(revision)}` }
     : undefined;
 }

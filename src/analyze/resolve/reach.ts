@@ -27,7 +27,11 @@ export function reachOf(graph: Graph, seats: Ref[]): Map<string, Reached> {
 export function pathThrough(reached: Map<string, Reached>): Edge[] {
   const waiters = [...reached.values()].filter(({ edge }) => edge);
   const path: Edge[] = [];
-  const top = waiters.findLast(({ isBlocked }) => isBlocked) ?? waiters.at(-1);
+  const blocked = waiters.filter(({ isBlocked }) => isBlocked);
+  const top =
+    blocked.findLast(({ ref }) => ['Kustomization', 'HelmRelease'].includes(ref.kind)) ??
+    blocked.at(-1) ??
+    waiters.at(-1);
   for (let edge = top?.edge; edge; edge = reached.get(keyOf(edge.to))?.edge) path.push(edge);
   return path;
 }

@@ -49,7 +49,8 @@ function withoutConsequences(faults: Fault[]): Fault[] {
 
 /** Keeps the faults that nothing deeper accounts for. Objects that wait for each other count as one. */
 export function causesAmong(cluster: Cluster, graph: Graph, faults: Fault[]): Fault[] {
-  const stuck = graph.below(stuckRefs(cluster, graph));
+  const touchedByRoots = faults.flatMap(({ role, touches = [] }) => (role === 'root' ? touches : []));
+  const stuck = graph.below([...stuckRefs(cluster, graph), ...touchedByRoots]);
   const candidates = withoutConsequences(faults).filter(
     (fault) => fault.role !== 'fallback' || stuck.has(keyOf(seatOf(fault))),
   );
@@ -63,7 +64,8 @@ export function causesAmong(cluster: Cluster, graph: Graph, faults: Fault[]): Fa
   for (const component of componentsOf(seated.keys(), blockersOf)) {
     const own = component.flatMap((key) => seated.get(key) ?? []);
     const hasDeeper = component.some((key) => blockersOf(key).some((blocker) => accountedFor.has(blocker)));
-    const specific = own.filter(({ role }) => (hasDeeper ? role === 'root' : role !== 'fallback'));
+    const onlyRoots = hasDeeper || own.some(({ role }) => role === 'root');
+    const specific = own.filter(({ role }) => (onlyRoots ? role === 'root' : role !== 'fallback'));
     causes.push(...(specific.length > 0 || hasDeeper ? specific : own.slice(0, 1)));
     if (hasDeeper || own.length > 0) for (const key of component) accountedFor.add(key);
   }

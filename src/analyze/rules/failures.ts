@@ -1,4 +1,5 @@
 // A Flux object's own error: read by the tables in ../errors, or else passed on as it is.
+
 import { isFlux } from '../../flux/kinds.ts';
 import { waitedFor } from '../../flux/messages.ts';
 import type { FluxObject } from '../../flux/objects.ts';
@@ -18,6 +19,7 @@ import { CREDENTIAL_ERRORS } from '../errors/credentials.ts';
 import { HELM_ERRORS, HOOK_ERRORS } from '../errors/helm.ts';
 import type { KnownError } from '../errors/known-error.ts';
 import { CONNECTION_ERRORS, NETWORK_ERRORS } from '../errors/network.ts';
+import { addressHolderOf } from '../errors/remote.ts';
 import { SERVER_ERRORS, SETTING_ERRORS } from '../errors/settings.ts';
 import { SOURCE_ERRORS } from '../errors/sources.ts';
 import type { Fault, Rule } from '../fault.ts';
@@ -42,7 +44,7 @@ const READ_LENGTH = 4000;
 
 function consequenceOf(cluster: Cluster, object: FluxObject): string | undefined {
   const { artifact, lastAppliedRevision } = object.status ?? {};
-  if (artifact?.revision) {
+  if (artifact?.revision && !isFlux(object, 'HelmChart')) {
     return `Flux still serves the last artifact, ${shortRevision(artifact.revision)} from ${formatAge(cluster.ageOf(artifact.lastUpdateTime))} ago. Whatever uses it can stay Ready while no new revision reaches the cluster.`;
   }
   if (conditionIf(object, 'Remediated', 'True'))
@@ -72,17 +74,19 @@ function read(cluster: Cluster, object: FluxObject, failure: Failure): Fault | u
     const match = !kinds || isFlux(object, ...kinds) ? `${reason} ${error}`.match(pattern) : null;
     const reading = match && readRow({ cluster, object, error }, match);
     if (!reading) return undefined;
+    const isAboutServer = code.startsWith('source-');
+    const subject = isAboutServer ? addressHolderOf({ cluster, object, error }) : object;
     const {
       problem,
       meaning,
       evidence = [],
-      cause = refOf(object),
+      cause = refOf(subject),
       signature = signatureOf(innermost(error), object),
       ...rest
     } = reading;
     return {
       code,
-      title: `${labelOf(object)} ${problem}`,
+      title: `${labelOf(subject)} ${problem}`,
       ...rest,
       ...(isPassing && isBlip(cluster, object, failure) ? { severity: 'info', willPass: true } : {}),
       cause,

@@ -4,11 +4,13 @@ import { fluxNamespace } from './deletion/flux-namespace.ts';
 import { failures } from './failures.ts';
 import { down } from './flux/down.ts';
 import { idle } from './flux/idle.ts';
+import { outdatedWait } from './flux/outdated-wait.ts';
 import { saturated } from './flux/saturated.ts';
 import { unwatched } from './flux/unwatched.ts';
 import { versions } from './flux/versions.ts';
 import { drift } from './helm/drift.ts';
 import { timeouts } from './helm/timeouts.ts';
+import { vanished } from './helm/vanished.ts';
 import { contested } from './quiet/contested.ts';
 import { imageUpdates } from './quiet/image-updates.ts';
 import { leftovers } from './quiet/leftovers.ts';
@@ -31,6 +33,8 @@ import { webhooks } from './workloads/webhooks.ts';
 
 /** Their order has no effect on the findings. */
 export const RULES: Rule[] = [
+  outdatedWait,
+  vanished,
   finalizers,
   fluxNamespace,
   failures,

@@ -44,6 +44,24 @@ function healthCheckFault(cluster: Cluster, object: FluxObject, failure: Failure
   }
   if (named.length === 0 || object.kind === 'HelmRelease' || graphOf(cluster).blockersOf(refOf(object)).length > 0)
     return {};
+  const unread = (judged.length > 0 ? judged : listed).find(
+    ({ ref, status }) =>
+      ['NotFound', 'Unknown'].includes(status) &&
+      cluster.ageOf(cluster.find(ref)?.metadata.creationTimestamp) > cluster.ageOf(failure.time) + timeoutOf(object),
+  );
+  if (unread) {
+    return {
+      title: `${labelOf(object)} cannot read ${labelOf(unread.ref)} in its health check`,
+      explanation: [
+        `The check reports it as ${unread.status}, although it exists and is healthy. So the entry in \`spec.healthChecks\` has a wrong \`apiVersion\`, or the account that Flux uses may not read it.`,
+      ],
+      steps: changeSteps(
+        cluster,
+        object,
+        `Check the entry's \`apiVersion\` against the object's, ${cluster.find(unread.ref)?.apiVersion}, and the RBAC of any ServiceAccount that it names`,
+      ),
+    };
+  }
   return {
     code: 'error-outdated',
     willPass: true,

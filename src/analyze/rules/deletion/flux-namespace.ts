@@ -14,7 +14,6 @@ import type { Cluster } from '../../cluster.ts';
 import type { Fault, Rule } from '../../fault.ts';
 import { controllerFor, controllersOf } from '../../model/controllers.ts';
 import { missedController } from '../../model/outage.ts';
-import { SETTLING } from '../../model/patience.ts';
 
 function heldFlux(cluster: Cluster, { metadata: { name, labels = {} } }: KubeObject): boolean {
   const controllers = controllersOf(cluster);
@@ -103,7 +102,6 @@ export const fluxNamespace: Rule = {
           object.metadata.finalizers?.length &&
           !controllerFor(cluster, object)?.isUp,
       );
-      const isEarly = cluster.ageOf(deletionTimestamp) < SETTLING && controllersOf(cluster).length > 0;
-      return holders.length > 0 && !isEarly ? faultOf(cluster, namespace, holders) : [];
+      return holders.length > 0 ? faultOf(cluster, namespace, holders) : [];
     }),
 };

@@ -139,7 +139,7 @@ function collectiveSilence(cluster: Cluster, objects: FluxObject[]): [FluxObject
     object.apiVersion.endsWith('/v1') &&
     silenceOf(cluster, object) > 2 * intervalOf(object) + TOO_LONG &&
     !object.status?.conditions?.some(({ status }) => status === 'Unknown');
-  if (!active.every(isSilent)) return [];
+  if (active.length < 2 || !active.every(isSilent)) return [];
   return active.map((object) => [
     object,
     {

@@ -32,18 +32,24 @@ function describeHolder(cluster: Cluster, holder: FluxObject): string {
   return `${holder.metadata.name} has waited ${formatAge(waitedBy(cluster, holder))} of ${timeout} for ${listObjects(blockers, 2) || 'something that the snapshot does not show'}`;
 }
 
-function freeingSteps({ deployment, workers }: Controller, holder: FluxObject): Step[] {
+function freeingSteps({ deployment, workers }: Controller, holders: FluxObject[]): Step[] {
   const more = act(`Raise \`--concurrent\` above ${workers}, so that a few waits cannot stop everything.`);
-  if (!isFlux(holder, 'Kustomization')) {
+  if (!holders.every((holder) => isFlux(holder, 'Kustomization'))) {
     return [
       act('Fix what these releases wait for, or let their timeouts run out. Then shorten each `spec.timeout`.'),
       more,
     ];
   }
+  // One that stayed active would start its wait again, and miss the fix.
+  const forAll = (verb: string) =>
+    holders
+      .filter((holder) => !isSuspended(holder))
+      .map((holder) => flux(verb, holder))
+      .join(' && ');
   return [
     act(
-      `Free a worker in the cluster first: a fix in Git cannot be applied now. Suspend one of the waiting Kustomizations. Its workloads keep running.`,
-      flux('suspend', holder),
+      'Free the workers in the cluster first: a fix in Git cannot be applied now. Suspend the waiting Kustomizations; their workloads keep running.',
+      forAll('suspend'),
     ),
     act(
       'Suspending does not end a running wait, so restart the controller. No workload is touched.',
@@ -52,7 +58,7 @@ function freeingSteps({ deployment, workers }: Controller, holder: FluxObject): 
     act(
       'In Git, fix what each one waits for (see the other findings), and give each a `spec.timeout` of a few minutes.',
     ),
-    act('Once that commit is applied, resume it.', flux('resume', holder)),
+    act('Once that commit is applied, resume them.', forAll('resume')),
     more,
   ];
 }
@@ -111,7 +117,7 @@ function faultOf(cluster: Cluster, controller: Controller): Fault[] {
       ],
       explains: starved.map(refOf),
       touches: [...holders, ...queued].map(refOf),
-      steps: freeingSteps(controller, first),
+      steps: freeingSteps(controller, holders),
       cautions: present(
         deletionCaution(cluster, holders),
         component === 'helm-controller' &&

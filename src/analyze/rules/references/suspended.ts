@@ -2,9 +2,9 @@ import { isFlux } from '../../../flux/kinds.ts';
 import type { FluxObject, Kustomization } from '../../../flux/objects.ts';
 import { shortRevision } from '../../../flux/revision.ts';
 import { isReady } from '../../../kube/conditions.ts';
-import { labelOf, refOf } from '../../../kube/ref.ts';
+import { groupOf, labelOf, refOf } from '../../../kube/ref.ts';
 import { formatAge } from '../../../kube/time.ts';
-import { act, destroy, flux, kubectl, look, sh } from '../../advice/commands.ts';
+import { act, flux, kubectl, look, sh } from '../../advice/commands.ts';
 import { fromConditions, fromObject } from '../../advice/evidence.ts';
 import { changeSteps, locationOf } from '../../advice/git.ts';
 import { present, quote, sentences } from '../../advice/prose.ts';
@@ -34,9 +34,7 @@ function whoAndWhen(cluster: Cluster, object: FluxObject): { span?: string; text
       : write.manager === 'kustomize-controller'
         ? ', so in Git'
         : '';
-  const when = span
-    ? ` That manager last wrote to it ${span} ago, so it has been suspended for at least that long.`
-    : '';
+  const when = span ? ` That manager last wrote to it ${span} ago, so the suspension is at least that old.` : '';
   return { span, text: `It was suspended by the field manager ${write.manager}${how}.${when}` };
 }
 
@@ -45,8 +43,7 @@ function effectOf(cluster: Cluster, object: FluxObject): string {
   const { artifact, lastAppliedRevision, lastAttemptedRevision } = object.status ?? {};
   const revision = shortRevision(artifact?.revision ?? lastAppliedRevision ?? lastAttemptedRevision ?? '');
   if (isFlux(object, 'Alert', 'Provider')) return 'No notification is sent through it.';
-  if (wasNeverReconciled(object))
-    return 'It has never applied or fetched anything, which is why its READY column is blank.';
+  if (wasNeverReconciled(object)) return 'It has no status, which is why its READY column is blank.';
   if (artifact) return `It fetches no new revision. Whatever reads it still shows Ready, but on the old ${revision}.`;
   const frozen = isReady(object) ? 'It still shows Ready, but that status is frozen' : 'Its status is frozen';
   return pending
@@ -62,33 +59,35 @@ function pruningOf(kustomization: Kustomization): string {
     : 'It has `prune: true`, so resuming deletes the objects that have left Git since, and reverts changes made by hand.';
 }
 
-function resumeSteps(cluster: Cluster, object: FluxObject): Step[] {
+function resumption(cluster: Cluster, object: FluxObject): Step[] {
+  const prunes = isFlux(object, 'Kustomization') && object.spec?.prune && !wasNeverReconciled(object);
   const isApplier = isFlux(object, 'Kustomization', 'HelmRelease');
+  const effect = isApplier
+    ? `That applies all that is pending, and ${prunes ? 'deletes what the diff shows as deleted' : 'overwrites changes made by hand'}`
+    : 'All that has piled up then goes out at once';
+  const risk = isApplier ? 'destructive' : 'safe';
   const resume =
-    flux('resume', object) ?? kubectl('annotate', object, sh`${`${object.apiVersion.split('/')[0]}/reconcile-`}`);
-  const effect =
-    isFlux(object, 'Kustomization') && object.spec?.prune && !wasNeverReconciled(object)
-      ? 'deletes what the diff shows as deleted'
-      : 'overwrites changes made by hand';
-  return present(
+    flux('resume', object) ?? kubectl('annotate', object, sh`${`${groupOf(object.apiVersion)}/reconcile-`}`);
+  if (suspensionOf(object)?.manager !== 'kustomize-controller')
+    return [{ text: `Ask whoever suspended it, then resume. ${effect}.`, command: resume, risk }];
+  const change = `Ask whoever suspended it, then take \`suspend: true\` out of its manifest; \`${resume}\` alone would be undone. ${effect}`;
+  return changeSteps(cluster, object, change).map((step) => ({ ...step, risk }));
+}
+
+const resumeSteps = (cluster: Cluster, object: FluxObject): Step[] =>
+  present(
     isFlux(object, 'Kustomization') &&
       look(
-        `We never compare with Git, so see what resuming would change. Run this in a checkout of ${locationOf(cluster, object)}. It exits 1 if anything differs.`,
+        `See what resuming would change: this report does not compare with Git. Run this in a checkout of ${locationOf(cluster, object)}. It exits 1 if anything differs.`,
         flux('diff', object, sh`--path ${object.spec?.path || '.'}`),
       ),
-    ...(suspensionOf(object)?.manager === 'kustomize-controller'
-      ? changeSteps(cluster, object, 'If it should run, take `suspend: true` out of its manifest')
-      : []),
-    isApplier
-      ? destroy(`Ask whoever suspended it, then resume. That applies all that is pending, and ${effect}.`, resume)
-      : act('Ask whoever suspended it, then resume. All that has piled up then goes out at once.', resume),
+    ...resumption(cluster, object),
     !reasonOf(object) &&
       act(
         'Or, if it is to stay suspended, record why. This finding then becomes a note.',
-        kubectl('annotate', object, "suspend-reason='WHY, AND UNTIL WHEN'"),
+        kubectl('annotate', object, "--field-manager=flux-client-side-apply suspend-reason='WHY, AND UNTIL WHEN'"),
       ),
   );
-}
 
 function faultOf(cluster: Cluster, object: FluxObject): Fault {
   const reason = reasonOf(object);

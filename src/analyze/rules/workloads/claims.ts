@@ -2,7 +2,7 @@ import { isKube, type KubeKinds, kubeRef } from '../../../kube/kinds.ts';
 import { labelOf, refOf } from '../../../kube/ref.ts';
 import { act, destroy, kubectl, look } from '../../advice/commands.ts';
 import { fromEvent, fromObject } from '../../advice/evidence.ts';
-import { changeSteps } from '../../advice/git.ts';
+import { changeSteps, pastTheCheck } from '../../advice/git.ts';
 import { nearMatchOf } from '../../advice/near-match.ts';
 import { present, quote, sentences } from '../../advice/prose.ts';
 import type { Cluster } from '../../cluster.ts';
@@ -49,7 +49,7 @@ const withoutConsumer = (cluster: Cluster, claim: Claim): Reason => ({
   explanation: [
     'Its StorageClass binds a volume only for the first consumer (`WaitForFirstConsumer`), and no pod uses the claim. That is harmless in itself, but a health check waits for the claim to be Bound, which will not happen.',
   ],
-  steps: changeSteps(
+  steps: pastTheCheck(
     cluster,
     claim,
     'Remove the claim if it is unused, add the pod that mounts it, or replace `wait: true` with a `healthChecks` list that leaves it out',

@@ -78,7 +78,7 @@ function unmetExpression(cluster: Cluster, object: KubeObject): Fault | undefine
   return firstOf(waitersOf(cluster, refOf(object)).filter(isFluxObject), (checker) => {
     const expressions = expressionFor(checker, object);
     const health = expressions && healthByExpression(expressions, object);
-    if (!health || health.status === 'Current' || health.status === 'undecided') return undefined;
+    if (!health || health.status === 'Current') return undefined;
     const isBroken = health.why.includes('cannot be evaluated');
     const blamesObject = health.status === 'Failed';
     return {
@@ -90,7 +90,7 @@ function unmetExpression(cluster: Cluster, object: KubeObject): Fault | undefine
       title: `${labelOf(object)} does not pass the health expression of ${labelOf(checker)}`,
       explanation: [
         sentences(
-          `${labelOf(checker)} judges this kind with \`healthCheckExprs\` (CEL), and by them the object is ${health.status}, since ${clip(health.why)}.`,
+          `${labelOf(checker)} judges this kind with \`healthCheckExprs\` (CEL), and the object does not pass: ${clip(health.why)}.`,
           !blamesObject &&
             'The object reports no error of its own, so the expression may not match what its operator really writes.',
         ),

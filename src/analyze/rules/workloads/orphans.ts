@@ -30,11 +30,8 @@ function orphanOf(cluster: Cluster, set: Workload): Orphan[] {
   if (!reference?.uid || set.metadata.deletionTimestamp || !(set.spec?.replicas ?? 1)) return [];
   const owner = ownerRefOf(set, reference);
   const currentUid = cluster.uidOf(owner);
-  const wasReplaced =
-    currentUid !== undefined &&
-    currentUid !== reference.uid &&
-    cluster.ageOf(cluster.find(owner)?.metadata.creationTimestamp) > SETTLING;
-  const isGone = cluster.presence(owner) === 'absent' && cluster.ageOf(set.metadata.creationTimestamp) > SETTLING;
+  const wasReplaced = currentUid !== undefined && currentUid !== reference.uid;
+  const isGone = cluster.presence(owner) === 'absent';
   return wasReplaced || isGone ? [{ set, owner, formerUid: reference.uid, currentUid }] : [];
 }
 
@@ -54,6 +51,9 @@ function faultOf(cluster: Cluster, orphans: Orphan[], first: Orphan): Fault {
     sets.reduce((sum, { spec }) => sum + (spec?.replicas ?? 1), 0),
     'extra pod',
   );
+  const isFresh = orphans.every(
+    ({ set, owner }) => cluster.ageOf((cluster.find(owner) ?? set).metadata.creationTimestamp) < SETTLING,
+  );
   const blocker = blockerOf(cluster);
   const repair = blocker && conversionRepair(cluster, blocker);
   const lease = cluster.get('Lease', 'kube-system', 'kube-controller-manager');
@@ -66,7 +66,7 @@ function faultOf(cluster: Cluster, orphans: Orphan[], first: Orphan): Fault {
     code: 'orphaned-replicaset',
     cause: refOf(blocker ?? first.set),
     role: 'aside',
-    confidence: blocker ? 'likely' : 'confirmed',
+    confidence: blocker || isFresh ? 'likely' : 'confirmed',
     state: blocker ? 'conversion fails' : 'its owner is gone',
     title: blocker
       ? `The conversion webhook of ${labelOf(blocker)} stops garbage collection, which leaves ${extra}`

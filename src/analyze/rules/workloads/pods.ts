@@ -1,8 +1,10 @@
 import { componentOf } from '../../../flux/controllers.ts';
 import { conditionIf } from '../../../kube/conditions.ts';
+import { count } from '../../../kube/count.ts';
 import { isKube } from '../../../kube/kinds.ts';
 import type { KubeObject } from '../../../kube/object.ts';
 import { labelOf, refOf } from '../../../kube/ref.ts';
+import { replicaCounts } from '../../../kube/workloads.ts';
 import { act, destroy, kubectl } from '../../advice/commands.ts';
 import { fromConditions } from '../../advice/evidence.ts';
 import { present, sentences } from '../../advice/prose.ts';
@@ -23,6 +25,14 @@ function staleStatefulPod(workload: KubeObject, { pod }: Trouble): KubeObject | 
   return revision && wanted && revision !== wanted ? pod : undefined;
 }
 
+function stateOf(workload: KubeObject, { type, container }: Trouble): string {
+  const restarts = container?.restartCount ? `, ${count(container.restartCount, 'restart')}` : '';
+  const symptom = `${type === 'oom' ? 'OOMKilled' : (container?.state?.waiting?.reason ?? type)}${restarts}`;
+  if (!isKube(workload, 'Deployment', 'StatefulSet', 'DaemonSet')) return symptom;
+  const { ready, wanted } = replicaCounts(workload);
+  return ready < wanted ? `${ready} of ${wanted} ready, ${symptom}` : `new pods: ${symptom}; the old ones still serve`;
+}
+
 function podFault(cluster: Cluster, workload: KubeObject, trouble: Trouble): Fault {
   const {
     code,
@@ -34,11 +44,16 @@ function podFault(cluster: Cluster, workload: KubeObject, trouble: Trouble): Fau
     signature,
   } = describeTrouble({ cluster, workload, trouble });
   const stale = staleStatefulPod(workload, trouble);
-  const needsMemory = trouble.type === 'oom' && 'It is the application that needs the memory, not Flux.';
+  const needsMemory =
+    trouble.type === 'oom' && !componentOf(workload) && 'It is the application that needs the memory, not Flux.';
   return {
     code,
     cause: refOf(workload),
-    role: trouble.isYoung && healthOf(cluster, workload).status !== 'Failed' ? 'fallback' : undefined,
+    role:
+      (trouble.isYoung && healthOf(cluster, workload).status !== 'Failed') || componentOf(workload)
+        ? 'fallback'
+        : undefined,
+    state: stateOf(workload, trouble),
     title: `${labelOf(workload)} ${problem}`,
     explanation: present(
       sentences(meaning, needsMemory),
@@ -108,7 +123,7 @@ export const pods: Rule = {
   codes: [...new Set(Object.values(POD_TROUBLES).map(([code]) => code)), 'job-failed'],
   check: (cluster) =>
     suspectsOf(cluster)
-      .filter((object) => runsPods(object) && !componentOf(object) && !object.metadata.deletionTimestamp)
+      .filter((object) => runsPods(object) && !object.metadata.deletionTimestamp)
       .flatMap((workload) => {
         const trouble = troubleOf(cluster, workload);
         const hasEnded = isKube(workload, 'Pod')

@@ -5,7 +5,7 @@ import { hasStaleGeneration } from '../../../kube/kstatus.ts';
 import { labelOf, refOf } from '../../../kube/ref.ts';
 import { formatAge } from '../../../kube/time.ts';
 import type { Workload } from '../../../kube/workloads.ts';
-import { kubectl, look, mergePatch, sh } from '../../advice/commands.ts';
+import { act, kubectl, look, sh } from '../../advice/commands.ts';
 import { fromConditions, fromObject } from '../../advice/evidence.ts';
 import { changeSteps } from '../../advice/git.ts';
 import { present, sentences } from '../../advice/prose.ts';
@@ -25,12 +25,8 @@ const paused = (cluster: Cluster, workload: Workload): Account => ({
   ],
   steps: [
     look('See who paused it, and whether they are done.', kubectl('get', workload, '--show-managed-fields -o yaml')),
-    ...changeSteps(cluster, workload, 'Resume the rollout', kubectl('rollout resume', workload)),
-    {
-      text: 'If Git does not set `paused`, resume it directly. The new version then rolls out.',
-      command: kubectl('rollout resume', workload),
-      risk: 'safe',
-    },
+    act('Resume it. The new version then rolls out.', kubectl('rollout resume', workload)),
+    ...changeSteps(cluster, workload, 'If its manifest sets `paused`, take that out'),
   ],
 });
 
@@ -38,11 +34,7 @@ const scaledToZero = (cluster: Cluster, workload: Workload): Account => ({
   title: `${labelOf(workload)} is scaled to zero, but is needed`,
   explanation: present('It has 0 replicas, so no pod is there to answer.', standingOf(cluster, workload)),
   steps: [
-    {
-      text: 'Scale it up, unless it was stopped on purpose.',
-      command: mergePatch(workload, { spec: { replicas: 1 } }),
-      risk: 'safe',
-    },
+    act('Scale it up, unless it was stopped on purpose.', kubectl('scale', workload, '--replicas=1')),
     ...changeSteps(cluster, workload, 'If its manifest sets the replicas to 0, correct that too'),
   ],
 });
@@ -78,7 +70,7 @@ function unexplained(cluster: Cluster, workload: Workload): Account {
     steps: [
       look('See what it and its pods are doing.', kubectl('describe', lingering ?? workload)),
       look('List the pods around it.', sh`kubectl get pods -n ${workload.metadata.namespace} -o wide`),
-      { text: 'If it is making progress, raise the `timeout` of the Flux object that waits for it.', risk: 'safe' },
+      act('If it is making progress, raise the `timeout` of the Flux object that waits for it.'),
     ],
   };
 }

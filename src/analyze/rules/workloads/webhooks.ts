@@ -1,4 +1,5 @@
 // Admission webhooks that cannot be called. If their pods are down, the pods are the deeper fault.
+
 import { isFluxObject } from '../../../flux/kinds.ts';
 import { webhookNamedIn } from '../../../flux/messages.ts';
 import type { FluxObject } from '../../../flux/objects.ts';
@@ -12,6 +13,7 @@ import { vacancyOf } from '../../advice/backend.ts';
 import { act, destroy, kubectl, look, reconcile, sh } from '../../advice/commands.ts';
 import { fromConditions, fromObject } from '../../advice/evidence.ts';
 import { changeSteps } from '../../advice/git.ts';
+import { blamePolicy } from '../../advice/network-policy.ts';
 import { innermost, present, quote, sentences } from '../../advice/prose.ts';
 import type { Cluster } from '../../cluster.ts';
 import type { Account, Fault, Rule } from '../../fault.ts';
@@ -21,6 +23,7 @@ import { serviceBehind } from '../../model/backends.ts';
 import { failureOf } from '../../model/failure.ts';
 import { backendsOf, isServing, podsOf } from '../../model/family.ts';
 import { applierOf } from '../../model/management.ts';
+import { policiesRestricting } from '../../model/network-policies.ts';
 import { troubleOf } from '../../model/trouble.ts';
 
 const KEEP_IT =
@@ -138,6 +141,19 @@ function faultsOf(cluster: Cluster, configuration: KubeObject): Fault[] {
       `webhook ${webhookNamedIn(error)} calls ${service ? labelOf(service) : 'a URL'}`,
     ),
   ];
+  const [policy] = /deadline exceeded|timeout|Timeout|\b50[24]\b/.test(error.replace(/\?timeout=/, ''))
+    ? policiesRestricting(cluster, servingPodsOf(cluster, service)[0], 'ingress from the API server')
+    : [];
+  if (policy) {
+    const { meaning, ...blame } = blamePolicy(
+      cluster,
+      policy,
+      `from the API server to the webhook ${webhookNamedIn(error)}`,
+    );
+    return [
+      { ...blame, code: 'webhook-unreachable', at: refOf(configuration), explanation: [meaning], cautions: [KEEP_IT] },
+    ];
+  }
   return [
     {
       ...accountOf(cluster, configuration, error),
