@@ -13,7 +13,7 @@ import { isManifest, readBundle } from './read-bundle.ts';
 import { type Reading, readLoose, WORKING_COMMAND } from './read-loose.ts';
 import type { Snapshot } from './snapshot.ts';
 
-export interface ReadOptions {
+interface ReadOptions {
   /** When loose files were taken. The default is the newest time in them. */
   at?: string;
   patterns?: string[];

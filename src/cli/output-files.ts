@@ -4,7 +4,7 @@ import { dirname, join, relative, sep } from 'node:path';
 import { isInputName } from '../bundle/input-names.ts';
 import { UserError } from '../kube/user-error.ts';
 
-export interface OutputRules {
+interface OutputRules {
   /** True only for a path that the user named with `-o`. */
   overwrite?: boolean;
   /** The files and folders that this run reads. */

@@ -4,7 +4,7 @@ import { type Sensitivity, sensitivityUnder } from './credentials.ts';
 import { DEEPEST, meaningOf } from './secrets.ts';
 import { isSecretValue } from './text/assignments.ts';
 
-export interface LogScrubber {
+interface LogScrubber {
   text(text: string): string;
   hide(value: string, sensitivity: Sensitivity): string;
 }

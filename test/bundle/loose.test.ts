@@ -104,7 +104,7 @@ test('reads kubectl cluster-info dump, as a folder or from its stdout', async ()
     null,
     4,
   );
-  const empty = '{"kind": "EventList", "apiVersion": "v1", "items": []}';
+  const empty = '{"kind": "EventList", "apiVersion": "v1", "items": null}';
   const logs = ['app', 'proxy']
     .map(
       (name) =>

@@ -10,7 +10,7 @@ export interface Entry {
 }
 
 /** `cut` means that the archive ended early or is damaged; the entries are those before that point. */
-export interface Unpacked {
+interface Unpacked {
   entries: Entry[];
   cut: boolean;
 }

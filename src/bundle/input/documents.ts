@@ -18,7 +18,9 @@ function parseSection(section: string, text: string, name: string, budget: Budge
 function itemsOf(value: unknown): unknown[] {
   if (Array.isArray(value)) return value.flatMap(itemsOf);
   if (!isRecord(value)) return [];
-  const { apiVersion, kind = 'List', items } = value;
+  const { apiVersion, kind = 'List' } = value;
+  // Go writes an empty list as null.
+  const items = value.items === null ? [] : value.items;
   if (typeof kind !== 'string' || !kind.endsWith('List') || !Array.isArray(items)) return [value];
   const type = kind === 'List' ? undefined : { apiVersion, kind: kind.slice(0, -'List'.length) };
   return items.flatMap((item) => itemsOf(type && isRecord(item) ? { ...type, ...item } : item));
