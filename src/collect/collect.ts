@@ -2,9 +2,9 @@
 import type { SnapshotBuilder } from '../bundle/builder.ts';
 import type { Gap, Snapshot } from '../bundle/snapshot.ts';
 import type { Connection } from '../cluster/connect.ts';
-import { kubeRef } from '../kube/kinds.ts';
 import { refOf } from '../kube/ref.ts';
 import { formatTime, parseTime } from '../kube/time.ts';
+import { UserError } from '../kube/user-error.ts';
 import { Catalogue } from './catalogue.ts';
 import { NamespaceFallback } from './fallback.ts';
 import { Fetcher } from './fetcher.ts';
@@ -12,6 +12,7 @@ import { parseInclude } from './includes.ts';
 import { type LogOptions, LogReader } from './logs.ts';
 import { absentAmong, whyNoFlux } from './notices.ts';
 import { Requests } from './requests.ts';
+import { Searcher } from './searcher.ts';
 import { type Selection, select } from './select.ts';
 import { Store } from './store.ts';
 
@@ -49,17 +50,19 @@ export async function collect(
   const { namespace, signal } = options;
   const catalogue = new Catalogue(discovery.resources);
   const includes = options.include.map((text) => parseInclude(text, catalogue, namespace));
-  const store = new Store(options.onProgress);
+  const store = new Store();
   const fetcher = new Fetcher(client, store, builder);
-  const requests = new Requests(catalogue, fetcher, namespace);
+  const searcher = new Searcher(client, fetcher);
+  const requests = new Requests(catalogue, fetcher, searcher, namespace);
   const fallback = new NamespaceFallback(client, fetcher, target.namespace);
   const logs = new LogReader(client, builder, options);
   const serverNow = () => parseTime(client.serverTime) ?? Date.now();
 
+  fetcher.onProgress = options.onProgress;
   if (!namespace) fetcher.onForbidden = (resource, { message }) => fallback.forbid(resource, message);
-  if (!options.secrets)
-    for (const secrets of catalogue.builtIn('Secret')) fetcher.skip(secrets, 'left out by --no-secrets');
-  const unsearched = requests.start();
+  const unwanted = options.secrets ? [] : catalogue.builtIn('Secret');
+  for (const resource of unwanted) fetcher.record(resource, undefined, 'skipped', 'left out by --no-secrets');
+  requests.start();
 
   let selection: Selection | undefined;
   let selectedAt = -1;
@@ -74,20 +77,19 @@ export async function collect(
     for (const { ref } of selection.walk.wanted.values()) if (ref.namespace) fallback.consider(ref.namespace);
     if (!signal.aborted) requests.followUp(selection.walk);
   } while (!fetcher.tasks.isIdle);
+  if (fetcher.absent.some(({ kind, group, name }) => kind === 'Namespace' && !group && name === namespace)) {
+    throw new UserError(`${target.name} has no namespace "${namespace}". See "kubectl get namespaces".`);
+  }
   const at = formatTime(serverNow());
   file(selection, builder);
   await logs.finish();
 
-  const named = [...includes, ...(namespace ? [kubeRef('Namespace', undefined, namespace)] : [])];
   const notices = [
     ...(signal.aborted ? [{ what: 'the rest of the collection', why: String(signal.reason) }] : []),
-    ...absentAmong(named, fetcher),
+    ...absentAmong(includes, fetcher),
   ];
-  for (const gap of notices) builder.addGap(gap);
+  for (const gap of [...notices, ...searcher.gaps]) builder.addGap(gap);
   for (const [group, why] of discovery.failures) builder.addGap({ what: `API group ${group || 'core'}`, why });
-  if (unsearched > 0) {
-    builder.addGap({ what: `leftovers among ${unsearched} custom kinds`, why: 'there are too many kinds to search' });
-  }
   for (const ref of fetcher.absent) builder.addAbsent(ref);
   const [served, undiscovered] = [discovery.resources, [...discovery.failures.keys()]];
   return {

@@ -14,7 +14,6 @@ import { isMachineMade } from './traits.ts';
 type ListState = Coverage['state'] | 'pending';
 
 const EVERYWHERE = '';
-const SEARCH_PAGES = 4;
 /** A CRD comes with its schemas, which can weigh a megabyte. */
 const CRD_PAGE_SIZE = 50;
 
@@ -24,8 +23,8 @@ export class Fetcher {
   readonly absent: Ref[] = [];
   /** Told when a list across all namespaces is forbidden. */
   onForbidden?: (resource: Resource, error: RequestError) => void;
+  onProgress?: (objectsRead: number) => void;
   private readonly states = new Map<Resource, Map<string, ListState>>();
-  private readonly searched = new Set<Resource>();
   private readonly gotten = new Set<string>();
 
   constructor(
@@ -38,11 +37,6 @@ export class Fetcher {
   stateOf(resource: Resource, namespace = EVERYWHERE): ListState | undefined {
     const states = this.statesOf(resource);
     return states.get(namespace) ?? states.get(EVERYWHERE);
-  }
-
-  /** The kind will never be requested. */
-  skip(resource: Resource, why: string): void {
-    this.record(resource, undefined, 'skipped', why);
   }
 
   list(resource: Resource, namespace?: string): void {
@@ -69,32 +63,27 @@ export class Fetcher {
     return true;
   }
 
-  /** Glances at the first pages of a kind. Nobody asked for it, so being forbidden is no gap. */
-  search(resource: Resource, options: { namespace?: string; metadataOnly: boolean }): void {
-    if (this.searched.has(resource)) return;
-    this.searched.add(resource);
-    this.tasks.add(this.readFirstPages(resource, options));
-  }
-
-  private statesOf(resource: Resource): Map<string, ListState> {
-    const states = this.states.get(resource) ?? new Map();
-    this.states.set(resource, states);
-    return states;
-  }
-
-  private admit(objects: KubeObject[], as: 'add' | 'addGlimpse'): void {
+  admit(objects: KubeObject[], as: 'add' | 'addGlimpse'): void {
     for (const raw of objects) {
       // Half of such an object's size is the record that its controller wrote it.
       if (isMachineMade(raw)) raw.metadata.managedFields = undefined;
       const object = this.builder.admit(raw);
       if (object) this.store[as](object);
     }
+    this.onProgress?.(this.store.version);
   }
 
-  private record(resource: Resource, namespace: string | undefined, state: Coverage['state'], error?: string): void {
+  /** A kind that is recorded as skipped is never requested. */
+  record(resource: Resource, namespace: string | undefined, state: Coverage['state'], error?: string): void {
     this.statesOf(resource).set(namespace ?? EVERYWHERE, state);
     const { group, kind } = resource;
     this.builder.addCoverage({ group, kind, namespace, state, at: this.client.serverTime, error });
+  }
+
+  private statesOf(resource: Resource): Map<string, ListState> {
+    const states = this.states.get(resource) ?? new Map();
+    this.states.set(resource, states);
+    return states;
   }
 
   private async readList(resource: Resource, namespace: string | undefined): Promise<void> {
@@ -109,28 +98,13 @@ export class Fetcher {
     } catch (thrown) {
       const error = asRequestError(thrown);
       const state = pages > 0 ? 'partial' : error.details.status === 403 ? 'forbidden' : 'failed';
+      // The refusal across all namespaces already says so.
       if (state === 'forbidden' && this.stateOf(resource) === 'forbidden') {
         this.statesOf(resource).set(namespace ?? EVERYWHERE, state);
         return;
       }
       this.record(resource, namespace, state, error.message);
       if (state === 'forbidden' && resource.namespaced && !namespace) this.onForbidden?.(resource, error);
-    }
-  }
-
-  private async readFirstPages(resource: Resource, options: { namespace?: string; metadataOnly: boolean }) {
-    let pages = 0;
-    try {
-      for await (const objects of listPages(this.client, resource, { ...options, hurried: true })) {
-        this.admit(objects, 'addGlimpse');
-        if (options.metadataOnly && ++pages === SEARCH_PAGES) break;
-      }
-    } catch (error) {
-      const { message, details } = asRequestError(error);
-      // A kind that nobody can list may be what stops a namespace's deletion, or the garbage collector.
-      const isBroken = details.code === 'TIMEOUT' || details.status === 429 || (details.status ?? 0) >= 500;
-      const namespace = resource.namespaced ? options.namespace : undefined;
-      if (isBroken && !this.stateOf(resource, namespace)) this.record(resource, namespace, 'failed', message);
     }
   }
 }

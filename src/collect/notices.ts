@@ -20,7 +20,7 @@ export function whyNoFlux({ resources, failures }: Discovery, fetcher: Fetcher, 
   ];
 }
 
-/** Objects that a flag names and that are not there. */
+/** Objects that `--include` names and that are not there. */
 export function absentAmong(named: Ref[], fetcher: Fetcher): Gap[] {
   const absent = new Set(fetcher.absent.map(keyOf));
   return named.filter((ref) => absent.has(keyOf(ref))).map((ref) => ({ what: labelOf(ref), why: 'it does not exist' }));

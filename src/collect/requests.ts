@@ -3,23 +3,30 @@ import type { Resource } from '../cluster/discovery.ts';
 import { isFluxGroup } from '../flux/kinds.ts';
 import { storageNamespaceOf, targetNamespaceOf } from '../flux/release.ts';
 import { conditionOf } from '../kube/conditions.ts';
-import { isBuiltInGroup, isKube, type KubeKind, kubeRef } from '../kube/kinds.ts';
+import { isBuiltInGroup, isKube, type KubeKind, kubeRef, WORKLOAD_KINDS } from '../kube/kinds.ts';
 import type { KubeObject } from '../kube/object.ts';
 import { groupOf, type Ref } from '../kube/ref.ts';
 import type { Catalogue } from './catalogue.ts';
 import type { Fetcher } from './fetcher.ts';
 import { indexBy } from './index-by.ts';
 import { releasesIn } from './releases.ts';
+import type { Searcher } from './searcher.ts';
 import { isController, isTerminating, isThirdParty, isTroubled, runsPods } from './traits.ts';
 import type { Walk, Want } from './walk.ts';
 
-const WORKLOADS: KubeKind[] = ['Pod', 'Deployment', 'ReplicaSet', 'StatefulSet', 'DaemonSet', 'Job'];
-const AROUND_WORKLOADS: KubeKind[] = ['Event', 'EndpointSlice', 'HorizontalPodAutoscaler'];
-const POLICIES: KubeKind[] = ['NetworkPolicy', 'ResourceQuota', 'LimitRange'];
+/** Workloads, and what acts on them from within their namespace. */
+const NEIGHBOURS: KubeKind[] = [
+  'Pod',
+  ...WORKLOAD_KINDS,
+  'Event',
+  'EndpointSlice',
+  'HorizontalPodAutoscaler',
+  'NetworkPolicy',
+  'ResourceQuota',
+  'LimitRange',
+];
 const NAMESPACED: KubeKind[] = [
-  ...WORKLOADS,
-  ...AROUND_WORKLOADS,
-  ...POLICIES,
+  ...NEIGHBOURS,
   'Secret',
   'ConfigMap',
   'Service',
@@ -39,7 +46,6 @@ const CLUSTER_WIDE: KubeKind[] = [
 ];
 const SEARCHED_GROUPS = ['networking.k8s.io', 'policy', 'rbac.authorization.k8s.io', 'scheduling.k8s.io'];
 
-const MOST_SEARCHES = 200;
 const MOST_CONFIRMATIONS = 100;
 /** GETs for objects whose list was refused or broke: a role may grant `get` alone. */
 const MOST_GUESSES = 20;
@@ -48,6 +54,9 @@ const FEW = 12;
 
 const isName = (name: string) => !/^\.\.?$|[/%<]/.test(name);
 
+/** Pods name many Secrets and ConfigMaps that are optional. */
+const priorityOf = ({ ref, urgent }: Want) => 2 * Number(urgent) + Number(!['Secret', 'ConfigMap'].includes(ref.kind));
+
 export class Requests {
   private confirmations = 0;
   private guesses = 0;
@@ -55,27 +64,27 @@ export class Requests {
   constructor(
     private readonly catalogue: Catalogue,
     private readonly fetcher: Fetcher,
+    private readonly searcher: Searcher,
     private readonly namespace?: string,
   ) {}
 
-  /** Returns how many kinds are too many to search. */
-  start(): number {
-    const { catalogue, fetcher, namespace } = this;
+  start(): void {
+    const { catalogue, fetcher, searcher, namespace } = this;
     const flux = catalogue.resources.filter(({ group }) => isFluxGroup(group));
-    for (const resource of [...flux, ...catalogue.builtIn(...NAMESPACED, ...CLUSTER_WIDE)])
-      fetcher.list(resource, namespace);
+    const basics = [...flux, ...catalogue.builtIn(...NAMESPACED, ...CLUSTER_WIDE)];
+    for (const resource of basics) fetcher.list(resource, namespace);
     if (namespace) {
       const leases = ['kube-controller-manager', 'kube-scheduler'].map((name) => kubeRef('Lease', 'kube-system', name));
       for (const ref of [kubeRef('Namespace', undefined, namespace), ...leases]) this.get(ref);
       for (const deployments of catalogue.builtIn('Deployment')) {
-        fetcher.search(deployments, { metadataOnly: false });
+        // The controllers and the operators may run anywhere.
+        searcher.search(deployments, { metadataOnly: false });
         fetcher.list(deployments, 'flux-system');
       }
     } else for (const namespaces of catalogue.builtIn('Namespace')) fetcher.list(namespaces);
 
     const searchable = catalogue.resources.filter((resource) => this.isSearchable(resource));
-    for (const resource of searchable.slice(0, MOST_SEARCHES)) this.search(resource);
-    return Math.max(0, searchable.length - MOST_SEARCHES);
+    searcher.sweep(searchable, { namespace, metadataOnly: true });
   }
 
   followUp(walk: Walk): void {
@@ -89,13 +98,15 @@ export class Requests {
     }
     const stuck = [...walk.kept].filter((object) => isThirdParty(object) && isTroubled(object, walk.now));
     const groups = new Set(stuck.map(({ apiVersion }) => groupOf(apiVersion)));
-    for (const resource of this.catalogue.resources) {
-      if (groups.has(resource.group) && this.isSearchable(resource)) this.search(resource);
-    }
+    const kin = this.catalogue.resources.filter(
+      (resource) => groups.has(resource.group) && this.isSearchable(resource),
+    );
+    for (const resource of kin) this.searcher.search(resource, { namespace: this.namespace, metadataOnly: true });
+
     const wants = [...walk.wanted.values()].filter(({ ref }) => isName(ref.name));
-    wants.sort((a, b) => Number(b.urgent) - Number(a.urgent));
-    for (const [resource, alike] of indexBy(wants, ({ ref }) => this.catalogue.matching(ref)))
-      this.seek(resource, alike);
+    wants.sort((a, b) => priorityOf(b) - priorityOf(a));
+    const refs = wants.map(({ ref }) => ref);
+    for (const [resource, alike] of indexBy(refs, (ref) => this.catalogue.matching(ref))) this.seek(resource, alike);
     this.confirm(wants);
   }
 
@@ -109,32 +120,23 @@ export class Requests {
     return mayBeManaged && (namespaced || !this.namespace) && !this.fetcher.stateOf(resource, this.namespace);
   }
 
-  /** Metadata alone shows Flux's labels, owners and deletions, at a fraction of the size. */
-  private search(resource: Resource): void {
-    this.fetcher.search(resource, { namespace: this.namespace, metadataOnly: true });
+  private listIn(resource: Resource, places: { namespace?: string }[]): void {
+    const namespaces = new Set(places.map(({ namespace }) => namespace));
+    const unlisted = [...namespaces].filter((namespace) => !this.fetcher.stateOf(resource, namespace));
+    if (unlisted.length > FEW) this.fetcher.list(resource);
+    else for (const namespace of namespaces) this.fetcher.list(resource, namespace);
   }
 
-  private listIn(resource: Resource, namespaces: Iterable<string | undefined>): void {
-    const unlisted = [...new Set(namespaces)].filter((namespace) => !this.fetcher.stateOf(resource, namespace));
-    if (unlisted.length > FEW && !this.fetcher.stateOf(resource)) this.fetcher.list(resource);
-    else for (const namespace of unlisted) this.fetcher.list(resource, namespace);
-  }
-
-  /** Objects of a kind that no list covers yet. */
-  private seek(resource: Resource, wants: Want[]): void {
+  /** Asks for those of the objects that no list covers yet. */
+  private seek(resource: Resource, wanted: Ref[]): void {
     const { fetcher, namespace } = this;
-    if (!namespace) {
-      fetcher.list(resource);
-      return;
+    if (!namespace || (resource.namespaced && wanted.some((ref) => ref.namespace === namespace))) {
+      fetcher.list(resource, namespace);
     }
-    const refs = wants.map(({ ref }) => ref).filter((ref) => ref.namespace || !resource.namespaced);
-    if (resource.namespaced && refs.some((ref) => ref.namespace === namespace)) fetcher.list(resource, namespace);
+    if (!namespace) return;
+    const refs = wanted.filter((ref) => ref.namespace || !resource.namespaced);
     const unlisted = refs.filter((ref) => !fetcher.stateOf(resource, ref.namespace));
-    if (unlisted.length > FEW)
-      this.listIn(
-        resource,
-        unlisted.map((ref) => ref.namespace),
-      );
+    if (unlisted.length > FEW || fetcher.stateOf(resource) === 'forbidden') this.listIn(resource, refs);
     else for (const ref of unlisted) fetcher.get(resource, ref.namespace, ref.name);
   }
 
@@ -164,8 +166,8 @@ export class Requests {
   /** With `-n`, what lies around a kept object elsewhere is found only by listing its namespace. */
   private listSurroundings(walk: Walk): void {
     const kindsAround = (object: KubeObject): KubeKind[] => {
-      if (isController(object)) return [...WORKLOADS, ...AROUND_WORKLOADS, ...POLICIES, 'Service', 'Lease'];
-      if (runsPods(object) || isKube(object, 'Service', 'CronJob')) return [...WORKLOADS, ...AROUND_WORKLOADS];
+      if (isController(object)) return [...NEIGHBOURS, 'Service', 'Lease'];
+      if (runsPods(object) || isKube(object, 'Service', 'CronJob')) return NEIGHBOURS;
       if (isKube(object, 'PersistentVolumeClaim')) return ['Pod', 'Event'];
       return isTroubled(object, walk.now) ? ['Event'] : [];
     };
@@ -174,15 +176,11 @@ export class Requests {
       kinds: kindsAround(object),
     }));
     for (const release of releasesIn(walk)) {
-      places.push({ namespace: targetNamespaceOf(release), kinds: [...WORKLOADS, ...POLICIES, 'Service', 'Event'] });
+      places.push({ namespace: targetNamespaceOf(release), kinds: [...NEIGHBOURS, 'Service'] });
       places.push({ namespace: storageNamespaceOf(release), kinds: ['Secret'] });
     }
     for (const [kind, where] of indexBy(places, ({ namespace, kinds }) => (namespace ? kinds : []))) {
-      for (const resource of this.catalogue.builtIn(kind))
-        this.listIn(
-          resource,
-          where.map(({ namespace }) => namespace),
-        );
+      for (const resource of this.catalogue.builtIn(kind)) this.listIn(resource, where);
     }
   }
 }

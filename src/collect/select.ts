@@ -4,7 +4,7 @@ import { isFluxObject } from '../flux/kinds.ts';
 import { operatorsOf } from '../flux/operators.ts';
 import { managerOf } from '../flux/ownership.ts';
 import { groupBy } from '../kube/collections.ts';
-import { conditionsOf } from '../kube/conditions.ts';
+import { conditionIf, conditionsOf } from '../kube/conditions.ts';
 import { lastSeen } from '../kube/events.ts';
 import { isKube } from '../kube/kinds.ts';
 import type { KubeObject } from '../kube/object.ts';
@@ -102,7 +102,11 @@ export function select(store: Store, options: { namespace?: string; includes: Re
   walk.follow(inScope(managerOf));
   walk.follow(others(isReleasePart(walk)));
   walk.follow(others((object) => fluxNamespaces.has(object.metadata.namespace) && servesFlux(object)));
-  walk.follow(others((object) => isClusterFact(object) || isNamespaceFact(object) || controlPlanePartOf(object)));
+  walk.follow(others((object) => isNamespaceFact(object) || controlPlanePartOf(object)));
+  // With `-n`, the servers of every webhook would take in much of the cluster. An error leads to the one that matters.
+  const facts = others(isClusterFact);
+  walk.keepAlone(facts);
+  walk.follow(options.namespace ? facts.filter((fact) => conditionIf(fact, 'Available', 'False')) : facts);
 
   const lookupFails = [...walk.kept].some(
     (object) => isFluxObject(object) && conditionsOf(object).some(({ message }) => FAILED_LOOKUP.test(message ?? '')),

@@ -24,12 +24,9 @@ export class Store {
   private readonly shelves = new Map<string, Shelf[]>();
   private readonly glimpses = new Set<KubeObject>();
 
-  constructor(private readonly onChange?: (version: number) => void) {}
-
   add(object: KubeObject): void {
     this.placeOf(object).set(object.metadata.name, object);
     this.version++;
-    this.onChange?.(this.version);
   }
 
   /** An object that a search came across. It is neither kept nor indexed: if it matters, it is read properly. */

@@ -88,6 +88,22 @@ test('stopping ends a request in flight, hands over what arrived, and sends no m
   assert.is(requests.length, 1);
 });
 
+test('a long list starts again from the watch cache, and a short one carries on', async () => {
+  for (const [remainingItemCount, second] of [
+    [5000, 'limit=500&resourceVersion=1&resourceVersionMatch=NotOlderThan'],
+    [10, 'limit=500&continue=next'],
+  ]) {
+    const { client, requests } = await serve((response, _, number) =>
+      reply(response, number === 1 ? { items: [], metadata: { continue: 'next', remainingItemCount } } : page(['a'])),
+    );
+    assert.equal(await namesOf(client), ['a']);
+    assert.equal(
+      requests.map(({ url }) => url.split('?')[1]),
+      ['limit=50', second],
+    );
+  }
+});
+
 test('a list whose token has expired starts again if no other is offered, but not for ever', async () => {
   const once = await serve((response, { searchParams }, number) => {
     if (number === 2) return refuse(response, 410, 'too old');

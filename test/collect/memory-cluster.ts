@@ -17,14 +17,16 @@ function resourceOf({ apiVersion, kind, metadata }) {
 
 /**
  * The served kinds are those of `objects`. `logs` are by pod name, with `.previous` for the earlier container.
- * Objects in `late` are missing from lists, as if made just after them.
+ * Objects in `late` are missing from lists, as if made just after them. `refuse` may give a request's status.
  */
-export async function collectFrom(objects, { logs = {}, late = [], ...options } = {}) {
+export async function collectFrom(objects, { logs = {}, late = [], refuse = () => {}, ...options } = {}) {
   const requests = [];
   function answer({ path, accept }) {
     requests.push(path);
     const { pathname, searchParams } = new URL(path, 'https://memory.test');
     const [, group = '', namespace, plural, name, log] = pathname.match(PATH);
+    const status = refuse({ plural, namespace });
+    if (status) throw new RequestError('refused', { status });
     if (log) {
       const lines = logs[name + (searchParams.has('previous') ? '.previous' : '')] ?? [];
       return lines.slice(-(searchParams.get('tailLines') ?? 0)).join('\n');

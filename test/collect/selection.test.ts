@@ -187,9 +187,32 @@ test('with a namespace, a failing dependency elsewhere is followed, but not the 
     kustomization('blog/web', { applies: [blog[0]] }),
   ];
   const root = kustomization('flux-system/root', { applies: [own, foreign], status: failing() });
-  const kept = [own, root, broken, well, ...database, ...controller('gitops/kustomize')];
+  const kept = [
+    make('v1', 'Namespace', 'shop'),
+    own,
+    root,
+    broken,
+    well,
+    ...database,
+    ...controller('gitops/kustomize'),
+  ];
   const { index } = await assertKeeps(kept, [foreign, ...blog, ...cache], { namespace: 'shop' });
   assert.not(index.some(({ namespace }) => namespace === 'blog'));
+});
+
+test('with a namespace, objects in many others are read even where only those may be listed', async () => {
+  const apps = Array.from({ length: 15 }, (_, number) => app(`team-${number}/web`));
+  const root = kustomization('shop/all', { applies: apps.map(([deployment]) => deployment) });
+  await assertKeeps([root, ...apps.flat()], [], { namespace: 'shop', refuse: ({ namespace }) => !namespace && 403 });
+});
+
+test('the search through custom kinds is bounded, also when they fail, and says so', async () => {
+  const objects = Array.from({ length: 230 }, (_, number) => custom(`Kind${number}`, 'ml/one'));
+  const many = await collectFrom(objects);
+  assert.equal([many.requests.length, many.gaps.map(({ what }) => what)], [200, ['leftovers among 30 custom kinds']]);
+  const broken = await collectFrom(objects, { refuse: () => 500 });
+  assert.ok(broken.requests.length < 20);
+  assert.match(broken.gaps[0].why, 'too many other kinds failed');
 });
 
 test('objects of odd shapes do not stop it', async () => {

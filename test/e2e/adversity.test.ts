@@ -15,6 +15,15 @@ const test = suiteWithControlPlane('a cluster that is against us', stageTeams);
 
 const PODS = '/api/v1/pods';
 
+test("the snapshot's time is the server's, not this machine's", async ({ plane }) => {
+  const { env } = await behind(
+    plane,
+    (_, response) => void response.setHeader('date', 'Tue, 01 Jan 2030 00:00:00 GMT'),
+  );
+  const { at, coverageOf } = await collectBundle(env);
+  assert.equal([at, coverageOf('Pod').at], ['2030-01-01T00:00:00Z', '2030-01-01T00:00:00Z']);
+});
+
 test('429 is retried no sooner than Retry-After says', async ({ plane }) => {
   const { env, seen } = await behind(
     plane,

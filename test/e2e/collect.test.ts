@@ -165,6 +165,12 @@ test('-n takes one namespace, what it refers to and the controllers, and warns o
   assert.match(JSON.stringify((await reportOn(path)).gaps), /another namespace could be holding/);
 });
 
+test('a mistyped namespace is refused, not called healthy', async ({ plane }) => {
+  const { code, stderr, cwd } = await runProduct(['-n', 'shoop'], { env: plane.env });
+  assert.equal([code, readdirSync(cwd)], [2, []]);
+  assert.match(stderr, 'has no namespace "shoop"');
+});
+
 test('the ClusterRole in the docs is enough, and only Secrets are a gap', async ({ plane }) => {
   const { coverage, path, gaps } = await collectBundle(plane.env, ['--as', 'least']);
   assert.equal([...gaps, ...coverage.filter(({ state }) => state !== 'complete').map(({ kind }) => kind)], ['Secret']);

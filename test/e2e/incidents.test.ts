@@ -1,21 +1,13 @@
 // Incidents made by the real kube-controller-manager. Its garbage collector is left out.
 import * as assert from 'uvu/assert';
 import { deployment, kustomization } from '../../scripts/record/manifests.ts';
-import { HOUR } from '../../src/kube/time.ts';
 import { suiteWithControlPlane, until } from '../support/control-plane.ts';
 import { collectBundle, reportOn } from './bundles.ts';
-import { behind } from './front.ts';
 import { stageTeams } from './staging.ts';
 
 const test = suiteWithControlPlane('incidents', stageTeams);
 
-/** A fresh deletion is no incident. Ages come from the server's Date header, so that is moved instead of waiting. */
-async function findingsAnHourLater(plane) {
-  const { env } = await behind(plane, (_, response) => {
-    response.setHeader('date', new Date(Date.now() + HOUR).toUTCString());
-  });
-  return (await reportOn((await collectBundle(env)).path)).findings;
-}
+const findingsIn = async (plane) => (await reportOn((await collectBundle(plane.env)).path)).findings;
 
 test('a Deployment that was deleted and made again leaves an orphaned ReplicaSet', async ({ plane }) => {
   const controllers = plane.startControllers('deployment', 'replicaset');
@@ -31,7 +23,7 @@ test('a Deployment that was deleted and made again leaves an orphaned ReplicaSet
   await until('the second ReplicaSet', withPods(2));
   await controllers.stop();
 
-  const finding = (await findingsAnHourLater(plane)).find(({ code }) => code === 'orphaned-replicaset');
+  const finding = (await findingsIn(plane)).find(({ code }) => code === 'orphaned-replicaset');
   assert.equal([finding?.cause.kind, finding?.cause.name], ['ReplicaSet', orphan.metadata.name]);
 });
 
@@ -49,7 +41,7 @@ test('deleting the Flux namespace removes the controllers, and leaves it termina
     return status.conditions?.some(({ type, status }) => type === 'NamespaceFinalizersRemaining' && status === 'True');
   });
 
-  const [{ code, cause, explanation }] = await findingsAnHourLater(plane);
+  const [{ code, cause, explanation }] = await findingsIn(plane);
   assert.equal([code, cause.kind, cause.name], ['flux-namespace-terminating', 'Namespace', 'flux-system']);
   assert.match(explanation, 'finalizers.fluxcd.io');
 });

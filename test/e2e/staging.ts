@@ -1,18 +1,10 @@
 // A small cluster with Flux's controllers, two teams and one failing app, written through the API.
 import * as assert from 'uvu/assert';
+import { condition } from '../../scripts/bench/objects.ts';
 import { deployment, kustomization, namespace, object } from '../../scripts/record/manifests.ts';
 import { NODE_NAME } from '../support/control-plane.ts';
 
 export const CONTROLLER_POD = 'kustomize-controller-0';
-const LONG_AGO = '2026-01-01T00:00:00Z';
-
-const condition = (type, status, reason, message = '') => ({
-  type,
-  status,
-  reason,
-  message,
-  lastTransitionTime: LONG_AGO,
-});
 
 const labelled = (manifest, labels) => ({ ...manifest, metadata: { ...manifest.metadata, labels } });
 
@@ -89,7 +81,7 @@ async function runApp(plane, team, name, crashing) {
   await runDeployment(plane, labelled(deployment(path), owner), { crashing });
   const sourceRef = { kind: 'GitRepository', name: 'flux-system', namespace: 'flux-system' };
   const applier = {
-    ...kustomization(name, { sourceRef, wait: true }),
+    ...kustomization(name, { sourceRef, wait: true, interval: '12h' }),
     metadata: { name, finalizers: ['finalizers.fluxcd.io'] },
   };
   const failure = `health check failed after 5m0s: timeout waiting for: [Deployment/${path} status: 'InProgress']`;
@@ -107,7 +99,7 @@ export async function stageTeams(plane) {
     ...['flux-system', 'shop', 'billing'].map(namespace),
     object('v1', 'Secret', 'flux-system/git-auth', { stringData: { password: 'correct-horse-battery' } }),
   );
-  const spec = { interval: '1m', url: 'https://git.example.com/fleet', secretRef: { name: 'git-auth' } };
+  const spec = { interval: '12h', url: 'https://git.example.com/fleet', secretRef: { name: 'git-auth' } };
   await create(
     plane,
     '/apis/source.toolkit.fluxcd.io/v1/namespaces/flux-system/gitrepositories',
