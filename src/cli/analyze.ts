@@ -18,9 +18,9 @@ export const analyzeCommand: CommandModule<object, OfflineArguments & { input?: 
       .nargs('input', 1)
       .options(offlineOptions)
       .example([
-        ['$0 analyze BUNDLE.tar.gz -o report.html', 'The full report as one page'],
-        ['$0 analyze BUNDLE.tar.gz --for hr/shop/api', 'Why one object is stuck'],
-        ['kubectl get ks,hr,gitrepo -A -o json | $0 analyze -', 'Without a bundle'],
+        ['$0 analyze BUNDLE -o report.html', 'The full report as one page'],
+        ['$0 analyze BUNDLE --for hr/shop/api', 'Why one object is stuck'],
+        ['$0 analyze objects.yaml', 'From saved kubectl output'],
       ]),
   async handler(argv) {
     const inputs = [argv.input ?? [], argv._.slice(1)].flat().map(String);

@@ -1,6 +1,6 @@
-import type { EventSummary, Focus } from '../analyze/report.ts';
+import type { ChainLink, EventSummary, Finding, Focus } from '../analyze/report.ts';
 import { formatNumber } from '../kube/count.ts';
-import { labelOf } from '../kube/ref.ts';
+import { idOf, labelOf } from '../kube/ref.ts';
 import { shortRevision } from './wording.ts';
 
 /** Where to make a change: each Flux object that manages the focused one, with its repository and path. */
@@ -15,6 +15,12 @@ export function managersOf({ managers }: Focus): { label: string; origin: string
     ];
     return { label: labelOf(ref), origin: parts.filter(Boolean).join(' ') };
   });
+}
+
+/** The object's chain, unless the top finding already shows it. */
+export function ownChainOf({ chain, object }: Focus, [top]: Finding[]): ChainLink[] {
+  const isShown = top?.chain.some((link) => idOf(link) === idOf(object.ref));
+  return isShown || chain.length < 2 ? [] : chain;
 }
 
 export const repeatsOf = ({ count }: Pick<EventSummary, 'count'>): string =>

@@ -115,8 +115,9 @@ export function focusedReportWith(t: Taint = String): Report {
   const { objects, citedEvents } = report.details;
   const manager = { ref: objects[0].ref, repository: t('GitRepository a/b'), url: t('ssh://git'), path: t('./apps') };
   const logs = [{ source: t('logs/a.log'), line: 1, text: t('an uncited line about the object') }];
-  const chain = report.findings[0].chain;
-  return { ...report, focus: { object: objects[1], managers: [manager], chain, events: citedEvents, logs } };
+  const object = { ...objects[0], ref: { ...objects[0].ref, name: t('checkout') } };
+  const chain = [{ ...object.ref, state: t('waiting') }, ...report.findings[0].chain.slice(1)];
+  return { ...report, focus: { object, managers: [manager], chain, events: citedEvents, logs } };
 }
 
 export function diffWith(t: Taint = String): Diff {

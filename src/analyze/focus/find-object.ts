@@ -9,7 +9,7 @@ import { kindMatcher, type ObjectName, parseObjectName } from './object-name.ts'
 
 const SUGGESTIONS = 3;
 
-/** The one object that `--for` names. A finding's cause counts even if it does not exist. */
+/** The one object that `--for` names. An object in a finding counts even if it does not exist. */
 export function findObject(
   snapshots: Snapshot[],
   findings: Finding[],
@@ -48,7 +48,7 @@ function knownRefs(snapshots: Snapshot[], findings: Finding[]): Ref[] {
   const objects = snapshots.flatMap(({ files }) => files).flatMap((file) => file.objects);
   const refs = objects.filter(({ kind }) => kind !== 'Event').map(refOf);
   const ids = new Set(refs.map(idOf));
-  const absent = findings.map(({ cause }) => cause).filter((cause) => !ids.has(idOf(cause)));
+  const absent = findings.flatMap(({ cause, affected }) => [cause, ...affected]).filter((ref) => !ids.has(idOf(ref)));
   return [...new Map([...refs, ...absent].map((ref) => [keyOf(ref), ref])).values()];
 }
 

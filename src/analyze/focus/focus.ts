@@ -48,7 +48,8 @@ function logLinesOf(cluster: Cluster, object: KubeObject): Focus['logs'] {
     ...entriesAbout(cluster, object).toReversed(),
     ...own.flatMap((log) => entriesOf(cluster, log).slice(-HISTORY)),
   ];
-  return entries.slice(-HISTORY).map((entry) => ({
+  const latestOfRepeats = entries.filter(({ text }, position) => text !== entries[position + 1]?.text);
+  return latestOfRepeats.slice(-HISTORY).map((entry) => ({
     source: entry.log.source,
     line: entry.line,
     text: readableLine({ ...entry, subject: undefined }),

@@ -1,7 +1,7 @@
 import type { Focus, Report } from '../../analyze/report.ts';
 import { count, formatNumber } from '../../kube/count.ts';
 import { shorten } from '../../kube/printable.ts';
-import { managersOf, NO_FINDING } from '../focus-wording.ts';
+import { managersOf, NO_FINDING, ownChainOf } from '../focus-wording.ts';
 import { capped, contextOf, headlineOf, markOf, maskedIn, STATES, stateCounts } from '../wording.ts';
 import { Anchors } from './anchors.ts';
 import { chainView, findingView, leadView, titleView } from './finding.ts';
@@ -93,7 +93,7 @@ function focusView(focus: Focus, { findings, snapshot }: Report, anchors: Anchor
     message: shorten(focus.object.message, 2000),
     note: findings.length === 0 ? NO_FINDING : '',
     managers: managersOf(focus),
-    chain: focus.chain.length > 1 ? chainView(focus.chain, anchors) : [],
+    chain: chainView(ownChainOf(focus, findings), anchors),
     events: focus.events.toReversed().map((event) => ({ ...eventView(event, snapshot.at, anchors), anchor: '' })),
     logs: focus.logs.toReversed(),
   };

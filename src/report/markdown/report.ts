@@ -2,7 +2,7 @@ import type { Focus, Report } from '../../analyze/report.ts';
 import { count, formatNumber } from '../../kube/count.ts';
 import { shorten } from '../../kube/printable.ts';
 import { labelOf } from '../../kube/ref.ts';
-import { managersOf, NO_FINDING, repeatsOf } from '../focus-wording.ts';
+import { managersOf, NO_FINDING, ownChainOf, repeatsOf } from '../focus-wording.ts';
 import {
   capped,
   censusOf,
@@ -78,7 +78,7 @@ function focusView(focus: Focus, { findings }: Report, { rows }: Budget): object
   return {
     message: focus.object.message,
     managers: managersOf(focus).slice(0, rows),
-    mermaid: mermaidOf(focus.chain),
+    mermaid: mermaidOf(ownChainOf(focus, findings)),
     note: findings.length === 0 ? NO_FINDING : '',
     events: capped(events, Math.min(10, rows)),
     logs: focus.logs.length > 0 ? count(focus.logs.length, 'log line') : '',

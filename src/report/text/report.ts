@@ -1,7 +1,7 @@
 import type { Finding, Focus, Report } from '../../analyze/report.ts';
 import { count, formatNumber } from '../../kube/count.ts';
 import { shorten } from '../../kube/printable.ts';
-import { managersOf, NO_FINDING, repeatsOf } from '../focus-wording.ts';
+import { managersOf, NO_FINDING, ownChainOf, repeatsOf } from '../focus-wording.ts';
 import { ageAt, capped, censusOf, contextOf, headlineOf, markOf, maskedIn } from '../wording.ts';
 import { writeBrief, writeChain, writeInFull, writeTitle } from './finding.ts';
 import { Screen, type Terminal } from './screen.ts';
@@ -89,8 +89,8 @@ function writeFocus(screen: Screen, { findings }: Report, focus: Focus): void {
     screen.write(text, { indent: 2 });
   }
   screen.gap();
-  if (focus.chain.length > 1) writeChain(screen, focus.chain, { indent: 2, limit: 12 });
-  if (findings.length === 0) screen.write(NO_FINDING, { indent: 2 });
+  writeChain(screen, ownChainOf(focus, findings), { indent: 2, limit: 12 });
+  if (findings.length === 0) screen.write(NO_FINDING, ownChainOf, { indent: 2 });
 }
 
 function writeHistory(screen: Screen, { snapshot }: Report, { events, logs }: Focus): void {
