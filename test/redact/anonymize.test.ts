@@ -108,6 +108,7 @@ for (const sample of readdirSync('samples').filter((name) => name.endsWith('.tar
   test(`${sample} gives the same codes and causes`, async () => {
     const { snapshot: original } = await readInputs([join('samples', sample)]);
     const { snapshot, back } = anonymized(original);
+    assert.ok(sample.startsWith('healthy') || analyze(original).findings.length > 0, 'there is something to compare');
     const findingsOf = (input) =>
       analyze(input).findings.map(({ code, severity, cause }) => [code, severity, idOf(cause)]);
     assert.equal(

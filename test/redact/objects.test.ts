@@ -155,6 +155,11 @@ test('fields that rules rely on have their declared types or are gone', () => {
       status: { conditions: [{ type: 'Ready', status: 'True' }] },
     }),
   );
+  const spec = { containers: [5, { name: 7, image: {} }], initContainers: 'x' };
+  assert.equal(gated('Pod', { spec }).spec, { containers: [{ name: '7' }] });
+  assert.equal(gated('HelmRelease', { status: { lastAttemptedRevision: 1.2, history: {} } }).status, {
+    lastAttemptedRevision: '1.2',
+  });
   assert.equal(new SnapshotBuilder().addObjects([null, 'a', { kind: 'Pod' }, object('Pod', undefined)]), []);
 });
 
