@@ -1,5 +1,6 @@
 import { MASKED } from '../../kube/masked.ts';
 import { isCredential, looksRandom, type Sensitivity, sensitivityOf } from '../credentials.ts';
+import { OWN_WORDS, PROSE_WORDS } from '../words.ts';
 import { bracketedFrom, endOfMatch, hideAfter, quotedAt, type Scrubber, type Span } from './spans.ts';
 
 const KEY_AND_SEPARATOR = /(?<![\w.-])([\w.-]{2,80})(\\{0,7}["']|\])?[ \t]{0,3}(=>|:=|=(?!=)|:(?!\/\/))([ \t]{0,40})/g;
@@ -7,12 +8,12 @@ const FLAG = /(?<!\S)--([a-z][\w-]{1,60}) {1,4}(?!-)/g;
 const SCHEME = /(?:Bearer|Basic|Token|Digest|Negotiate|ApiKey|SSWS|GenieKey|Splunk) +(?=\S)/iy;
 const LONGEST_BARE = 200;
 const BARE_VALUE = /(?:(?![,;&][\w.-]{1,40}[=:])[^\s"'`\\]|["'`\\](?=[\w!#$%&*+@^~])(?<!\\(?=[nrt]))){1,200}/y;
-const WORD = /^[A-Za-z][a-z]{0,15}$|^\d{1,3}$|^(?:[A-Z][a-z]+){2,5}$|^[A-Z]{2,5}$/;
-/** How the next link of a Go error chain starts, after `failed to read password: `. */
-const ERROR_OPENER =
-  /^(?:a|an|the|no|not|cannot|could|unable|failed|error|invalid|missing|required|empty|expected|unexpected|unknown|unauthorized|forbidden|authentication|access|permission|context|secrets?|key|must|is|got|field|open|terminal|EOF|YES)$/i;
+/** A status code, a reason or an acronym. */
+const CODE_WORD = /^\d{1,3}$|^(?:[A-Z][a-z]+){2,5}$|^[A-Z]{2,5}$/;
 const NOTHING = /^(?:true|false|null|nil|<nil>|none|\*+|x{3,}|\$\{?\w+\}?|[|>][+-]?)$/i;
 const OBJECT_PATH = /^[a-z\d-]{1,63}\/[a-z\d.-]{1,253}$/;
+
+const isEnglish = (word: string): boolean => PROSE_WORDS.has(word.toLowerCase()) || OWN_WORDS.has(word.toLowerCase());
 
 /** Whether a value that is plainly assigned to a key should go. */
 export function isSecretValue(key: string, sensitivity: Sensitivity, value: string): boolean {
@@ -48,12 +49,17 @@ function blockAt(text: string, from: number): { start: number; end: number } | u
 const startsLine = (text: string, at: number): boolean => /(?:^|\n)[ \t-]*$/.test(text.slice(Math.max(0, at - 40), at));
 
 /** `failed to get token: connection refused` is a sentence; `token: abc` on a line of its own is YAML. */
-function isProse(text: string, keyAt: number, value: string, end: number, sensitivity: Sensitivity): boolean {
+function isProse(
+  text: string,
+  keyAt: number,
+  { start, end }: Omit<Span, 'sensitivity'>,
+  sensitivity: Sensitivity,
+): boolean {
+  const value = text.slice(start, end);
   if (text.startsWith(': ', end) && !looksRandom(value)) return true;
-  if (!WORD.test(value)) return false;
-  if (ERROR_OPENER.test(value)) return true;
   const endsLine = end === text.length || /[\r\n]/.test(text.charAt(end));
-  return sensitivity !== 'password' && !(endsLine && startsLine(text, keyAt));
+  if (endsLine && startsLine(text, keyAt)) return isEnglish(value) && sensitivity !== 'password';
+  return isEnglish(value) || value === 'YES' || (sensitivity !== 'password' && CODE_WORD.test(value));
 }
 
 function valueOfKey(text: string, from: number, match: RegExpExecArray): Span | undefined {
@@ -78,10 +84,10 @@ function valueOfKey(text: string, from: number, match: RegExpExecArray): Span | 
     return undefined;
   }
   if (isLoose && !delimited) {
-    // `secret "db-password": object was modified`
-    if (closingQuote && WORD.test(value)) return undefined;
     const isPortOrTag = gap === '' && /^v?\d{1,5}(?:[./@-]|$)|^latest$/.test(value);
-    if (isPortOrTag || (gap !== '' && isProse(text, match.index, value, span.end, sensitivity))) return undefined;
+    if (isPortOrTag || (gap !== '' && isProse(text, match.index, span, sensitivity))) return undefined;
+    // In YAML a password may hold spaces.
+    if (sensitivity === 'password' && startsLine(text, match.index)) span.end = endOfMatch(/.*/y, text, span.end);
   }
   return { ...span, sensitivity };
 }
@@ -98,7 +104,7 @@ function valueInSentence(text: string, from: number, [, word = '']: RegExpExecAr
   const quoted = quotedAt(text, from);
   const span = quoted ?? bareAt(text, from);
   const value = text.slice(span.start, span.end);
-  const isScheme = /^bearer/i.test(word) && value.length >= 8 && !WORD.test(value);
+  const isScheme = /^bearer/i.test(word) && value.length >= 8 && !isEnglish(value);
   const isPassword = /^pass/i.test(word) && (quoted !== undefined || (value.length >= 6 && /\d/.test(value)));
   const isSecret =
     value.length >= LONGEST_BARE || isScheme || isPassword || (looksRandom(value) && !OBJECT_PATH.test(value));
