@@ -1,19 +1,19 @@
 import type { Snapshot } from '../bundle/snapshot.ts';
 import { type FluxKind, isFlux, isFluxObject, knownGroupOf } from '../flux/kinds.ts';
 import type { FluxKinds, FluxObject } from '../flux/objects.ts';
-import { append, groupBy, sortBy } from '../kube/collections.ts';
+import { groupBy, sortBy } from '../kube/collections.ts';
 import { type KubeEvent, lastSeen, subjectOf } from '../kube/events.ts';
 import { isKube, KUBE_GROUPS, type KubeKind, type KubeKinds } from '../kube/kinds.ts';
 import type { KubeObject } from '../kube/object.ts';
-import { groupOf, idOf, makeRef, pathOf, type Ref, refOf } from '../kube/ref.ts';
+import { compareText, groupOf, makeRef, type Ref, refOf } from '../kube/ref.ts';
 import { parseTime } from '../kube/time.ts';
+import { RefMap } from './model/ref-map.ts';
 
 /** `likely absent` is the most that loose files can show. */
 export type Presence = 'found' | 'absent' | 'likely absent' | 'not collected';
 
-const inGroup = (wanted: Ref, group: string | undefined) => wanted.group === undefined || wanted.group === group;
-const inOrder = <Item extends KubeObject>(objects: Iterable<Item>) =>
-  sortBy(objects, ({ kind, metadata, apiVersion }) => `${kind} ${pathOf(metadata)} ${apiVersion}`);
+const byPlace = ({ metadata: a, apiVersion: first }: KubeObject, { metadata: b, apiVersion: second }: KubeObject) =>
+  compareText(a.namespace ?? '', b.namespace ?? '') || compareText(a.name, b.name) || compareText(first, second);
 
 /** A snapshot, indexed for look-ups. Every list comes in an order that does not depend on the input's. */
 export class Cluster {
@@ -23,35 +23,33 @@ export class Cluster {
   readonly objects: KubeObject[];
   readonly fluxObjects: FluxObject[];
   readonly #files = new Map<KubeObject, string>();
-  readonly #byId = new Map<string, KubeObject[]>();
   readonly #byKind: Map<string, KubeObject[]>;
-  readonly #events: Map<string, KubeEvent[]>;
-  readonly #indexed: Map<string, Snapshot['index']>;
-  readonly #absent: Set<string>;
+  readonly #kept = new RefMap<KubeObject>();
+  readonly #events = new RefMap<KubeEvent>();
+  readonly #indexed = new RefMap<{ uid?: string }>();
+  readonly #absent = new RefMap<true>();
   readonly #coverage: Map<string, Snapshot['coverage']>;
 
   constructor(snapshot: Snapshot) {
     this.snapshot = snapshot;
     this.now = parseTime(snapshot.at) ?? 0;
-    for (const { source, objects } of snapshot.files) {
-      for (const object of objects) {
-        const id = idOf(refOf(object));
-        if (this.#byId.get(id)?.some(({ apiVersion }) => groupOf(apiVersion) === groupOf(object.apiVersion))) continue;
-        append(this.#byId, id, object);
-        this.#files.set(object, source);
-      }
-    }
-    const all = inOrder(this.#files.keys());
-    this.#byKind = groupBy(all, ({ kind }) => kind);
-    this.objects = all.filter((object) => !isKube(object, 'Event'));
-    this.fluxObjects = all.filter(isFluxObject);
-    const newestFirst = this.all('Event').sort((a, b) => lastSeen(b) - lastSeen(a));
-    this.#events = groupBy(newestFirst, (event) => {
+    for (const { source, objects } of snapshot.files) for (const object of objects) this.#files.set(object, source);
+    const kinds = sortBy(
+      groupBy(this.#files.keys(), ({ kind }) => kind),
+      ([kind]) => kind,
+    );
+    this.#byKind = new Map(kinds.map(([kind, objects]) => [kind, objects.sort(byPlace)]));
+    this.objects = kinds.flatMap(([kind, objects]) =>
+      kind === 'Event' ? objects.filter((object) => !isKube(object, 'Event')) : objects,
+    );
+    this.fluxObjects = this.objects.filter(isFluxObject);
+    for (const object of this.objects) this.#kept.add(refOf(object), object);
+    for (const event of this.all('Event')) {
       const subject = subjectOf(event);
-      return subject && idOf(subject);
-    });
-    this.#indexed = groupBy(snapshot.index, idOf);
-    this.#absent = new Set(snapshot.absent.map(idOf));
+      if (subject) this.#events.add(subject, event);
+    }
+    for (const entry of snapshot.index) this.#indexed.add(entry, entry);
+    for (const ref of snapshot.absent) this.#absent.add(ref, true);
     this.#coverage = groupBy(snapshot.coverage, ({ kind, namespace }) => `${kind}/${namespace ?? ''}`);
   }
 
@@ -73,11 +71,7 @@ export class Cluster {
   }
 
   find(ref: Ref | undefined): KubeObject | undefined {
-    if (!ref) return undefined;
-    // A reference may give a namespace to a kind that has none.
-    const candidates = this.#byId.get(idOf(ref)) ?? this.#byId.get(`${ref.kind}/${ref.name}`) ?? [];
-    const matching = candidates.filter(({ apiVersion }) => inGroup(ref, groupOf(apiVersion)));
-    return matching.length > 1 ? sortBy(matching, ({ apiVersion }) => groupOf(apiVersion))[0] : matching[0];
+    return ref && this.#kept.get(ref);
   }
 
   get<Kind extends KubeKind>(kind: Kind, namespace: string | undefined, name = ''): KubeKinds[Kind] | undefined {
@@ -117,10 +111,8 @@ export class Cluster {
   }
 
   presence(ref: Ref): Presence {
-    const id = idOf(ref);
-    const indexed = this.#indexed.get(id) ?? this.#indexed.get(`${ref.kind}/${ref.name}`);
-    if (this.find(ref) || indexed?.some(({ group }) => inGroup(ref, group))) return 'found';
-    if (this.#absent.has(id)) return 'absent';
+    if (this.find(ref) || this.#indexed.get(ref)) return 'found';
+    if (this.#absent.get(ref)) return 'absent';
     if (!this.covers(ref.kind, ref.group, ref.namespace)) return 'not collected';
     return this.snapshot.origin === 'files' ? 'likely absent' : 'absent';
   }
@@ -131,7 +123,7 @@ export class Cluster {
 
   /** Also of an object that was listed but not kept. */
   uidOf(ref: Ref): string | undefined {
-    return this.find(ref)?.metadata.uid ?? this.#indexed.get(idOf(ref))?.find(({ group }) => inGroup(ref, group))?.uid;
+    return this.find(ref)?.metadata.uid ?? this.#indexed.get(ref)?.uid;
   }
 
   /** The path, within the input, of the file that holds the object. */
@@ -141,7 +133,7 @@ export class Cluster {
 
   /** Newest first. Events about an earlier object of the same name are left out. */
   eventsOf(target: Ref | KubeObject): KubeEvent[] {
-    if (!('metadata' in target)) return this.#events.get(idOf(target)) ?? [];
+    if (!('metadata' in target)) return this.#events.all(target).sort((a, b) => lastSeen(b) - lastSeen(a));
     const { uid } = target.metadata;
     const isOwn = ({ involvedObject }: KubeEvent) => !uid || !involvedObject?.uid || involvedObject.uid === uid;
     return this.eventsOf(refOf(target)).filter(isOwn);

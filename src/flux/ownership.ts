@@ -28,9 +28,15 @@ export function managersOf({ metadata: { labels } }: KubeObject): Ref[] {
 
 export const managerOf = (object: KubeObject): Ref | undefined => managersOf(object)[0];
 
+const SWITCHES = {
+  prune: 'kustomize.toolkit.fluxcd.io/prune',
+  reconcile: 'kustomize.toolkit.fluxcd.io/reconcile',
+  ssa: 'kustomize.toolkit.fluxcd.io/ssa',
+};
+
 /** Reads a switch such as `prune` or `ssa`, which kustomize-controller takes from a label or an annotation. */
-export function kustomizeSwitch({ metadata }: KubeObject, name: string): string | undefined {
-  const key = `kustomize.toolkit.fluxcd.io/${name}`;
+export function kustomizeSwitch({ metadata }: KubeObject, name: keyof typeof SWITCHES): string | undefined {
+  const key = SWITCHES[name];
   return (metadata.annotations?.[key] ?? metadata.labels?.[key])?.toLowerCase();
 }
 

@@ -31,6 +31,7 @@ export const graphOf = perCluster((cluster): Graph => {
   const edges: Edge[] = [];
   for (const from of visited.values()) {
     const waits = waitsOf(cluster, from).map((wait) => ({ ...wait, to: cluster.resolve(wait.to), from }));
+    // Of two waits for one object the first counts, and passive ones come last.
     for (const edge of uniqueBy(waits, ({ to }) => keyOf(to))) {
       edges.push(edge);
       visited.set(keyOf(edge.to), edge.to);

@@ -4,7 +4,7 @@ import { referencesOf } from '../../flux/references.ts';
 import { isReady } from '../../kube/conditions.ts';
 import { hasStaleGeneration } from '../../kube/kstatus.ts';
 import type { KubeObject } from '../../kube/object.ts';
-import { idOf, type Ref, refOf } from '../../kube/ref.ts';
+import { type Ref, refOf } from '../../kube/ref.ts';
 import type { Cluster } from '../cluster.ts';
 import { perObject } from '../model/cache.ts';
 import { controllersForKind } from '../model/controllers.ts';
@@ -89,10 +89,10 @@ export function fluxWaits(cluster: Cluster, object: FluxObject): Wait[] {
     ...sourceWaits(cluster, object),
     ...healthWaits(cluster, object),
   ];
-  const awaited = new Set(waits.map(({ to }) => idOf(to)));
+
   return [
     ...waits,
     ...provider.map((to) => ({ to, via: 'sends through', passive: true })),
-    ...unwatchedTrouble(cluster, object).filter(({ to }) => !awaited.has(idOf(to))),
+    ...unwatchedTrouble(cluster, object),
   ];
 }

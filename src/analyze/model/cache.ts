@@ -4,9 +4,11 @@ import type { Cluster } from '../cluster.ts';
 export function perCluster<Result>(compute: (cluster: Cluster) => Result): (cluster: Cluster) => Result {
   const results = new WeakMap<Cluster, { value: Result }>();
   return (cluster) => {
-    const result = results.get(cluster) ?? { value: compute(cluster) };
-    results.set(cluster, result);
-    return result.value;
+    const known = results.get(cluster);
+    if (known) return known.value;
+    const value = compute(cluster);
+    results.set(cluster, { value });
+    return value;
   };
 }
 
@@ -17,7 +19,10 @@ export function perObject<Key, Result>(
   const resultsOf = perCluster(() => new Map<Key, Result>());
   return (cluster, key) => {
     const results = resultsOf(cluster);
-    if (!results.has(key)) results.set(key, compute(cluster, key));
-    return results.get(key) as Result;
+    const known = results.get(key);
+    if (known !== undefined || results.has(key)) return known as Result;
+    const value = compute(cluster, key);
+    results.set(key, value);
+    return value;
   };
 }

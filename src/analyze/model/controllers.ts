@@ -90,7 +90,9 @@ export const absentControllerFor = perObject((cluster, kind: string): Ref | unde
 /** Newest first. */
 export const errorsLoggedBy = perObject((cluster, { pods }: Controller): LogEntry[] =>
   pods
-    .flatMap((pod) => logsOf(cluster, pod).flatMap((log) => entriesOf(cluster, log)))
+    .flatMap((pod) =>
+      logsOf(cluster, pod).flatMap((log) => entriesOf(cluster, log, (text) => !text.startsWith('{"level":"info"'))),
+    )
     .filter(({ level }) => level === 'error')
     .reverse(),
 );

@@ -4,20 +4,23 @@ import { isFlux } from '../../flux/kinds.ts';
 import type { FluxObject } from '../../flux/objects.ts';
 import { managersOf } from '../../flux/ownership.ts';
 import { releaseNameOf, targetNamespaceOf } from '../../flux/release.ts';
-import { append, firstOf, groupBy, uniqueBy } from '../../kube/collections.ts';
+import { append, firstOf, groupBy } from '../../kube/collections.ts';
 import type { KubeObject } from '../../kube/object.ts';
-import { keyOf, type Ref, refOf } from '../../kube/ref.ts';
+import { type Ref, refOf } from '../../kube/ref.ts';
 import type { Cluster } from '../cluster.ts';
 import { perCluster, perObject } from './cache.ts';
 import { lineageOf } from './family.ts';
 
 const inventoryEntries = perObject((_, object: FluxObject) => inventoryOf(object));
 
-/** By an object's key, the Flux objects whose inventory in this cluster lists it. */
+/** By object, the Flux objects whose inventory in this cluster lists it. */
 export const inventoryOwners = perCluster((cluster) => {
-  const owners = new Map<string, FluxObject[]>();
+  const owners = new Map<KubeObject, FluxObject[]>();
   for (const owner of cluster.fluxObjects.filter((object) => !isRemote(object))) {
-    for (const key of new Set(inventoryEntries(cluster, owner).map(keyOf))) append(owners, key, owner);
+    for (const ref of inventoryEntries(cluster, owner)) {
+      const object = cluster.find(ref);
+      if (object && owners.get(object)?.at(-1) !== owner) append(owners, object, owner);
+    }
   }
   return owners;
 });
@@ -31,7 +34,7 @@ function directManagerOf(cluster: Cluster, object: KubeObject): FluxObject | und
   const release = annotations['meta.helm.sh/release-name'];
   return (
     firstOf(managersOf(object), (ref) => cluster.findFlux(ref)) ??
-    inventoryOwners(cluster).get(keyOf(refOf(object)))?.[0] ??
+    inventoryOwners(cluster).get(object)?.[0] ??
     (release
       ? releasesByName(cluster).get(`${annotations['meta.helm.sh/release-namespace']}/${release}`)?.[0]
       : undefined)
@@ -49,18 +52,23 @@ export const applierOf = perObject((cluster, object: KubeObject): FluxObject | u
   return release ?? firstOf(lineageOf(cluster, object), (ancestor) => directManagerOf(cluster, ancestor));
 });
 
-const labelledObjects = perCluster((cluster) => groupBy(cluster.objects, (object) => directManagerOf(cluster, object)));
+const unlistedObjects = perCluster((cluster) =>
+  groupBy(cluster.objects, (object) =>
+    object.metadata.ownerReferences?.length || inventoryOwners(cluster).has(object)
+      ? undefined
+      : directManagerOf(cluster, object),
+  ),
+);
 
 /** What a Flux object applied in this cluster. Older HelmReleases have no inventory, so their labels stand in. */
 export const appliedBy = perObject((cluster, owner: FluxObject): Ref[] => {
   if (isRemote(owner)) return [];
   const listed = inventoryEntries(cluster, owner);
   if (listed.length > 0 && !isFlux(owner, 'HelmRelease')) return listed;
-  const labelled = (labelledObjects(cluster).get(owner) ?? []).filter(
-    ({ metadata }) => !metadata.ownerReferences?.length,
-  );
-  return uniqueBy([...listed, ...labelled.map(refOf)], keyOf);
+  return [...listed, ...(unlistedObjects(cluster).get(owner) ?? []).map(refOf)];
 });
 
 export const appliedObjects = (cluster: Cluster, owner: FluxObject): KubeObject[] =>
-  appliedBy(cluster, owner).flatMap((ref) => cluster.find(ref) ?? []);
+  appliedBy(cluster, owner)
+    .map((ref) => cluster.find(ref))
+    .filter((object) => object !== undefined);

@@ -1,7 +1,6 @@
 // A Flux object's own error: read by the tables in ../errors, or else passed on as it is.
 
 import { isFlux } from '../../flux/kinds.ts';
-import { waitedFor } from '../../flux/messages.ts';
 import type { FluxObject } from '../../flux/objects.ts';
 import { shortRevision } from '../../flux/revision.ts';
 import { firstOf } from '../../kube/collections.ts';
@@ -23,7 +22,7 @@ import { addressHolderOf } from '../errors/remote.ts';
 import { SERVER_ERRORS, SETTING_ERRORS } from '../errors/settings.ts';
 import { SOURCE_ERRORS } from '../errors/sources.ts';
 import type { Fault, Rule } from '../fault.ts';
-import { awaitsInput, type Failure, failureOf, loggedFailure } from '../model/failure.ts';
+import { awaitsInput, type Failure, failureOf, gaveUpWaiting, loggedFailure } from '../model/failure.ts';
 import { RECENT, SETTLING } from '../model/patience.ts';
 
 const KNOWN_ERRORS: KnownError[] = [
@@ -105,9 +104,11 @@ export const failures: Rule = {
     cluster.fluxObjects.flatMap((object) => {
       const failure = failureOf(cluster, object);
       if (!failure || awaitsInput(failure) || object.metadata.deletionTimestamp) return [];
-      // A list of awaited objects says all there is. Any other vague status may be spelled out in the log.
-      const logged = waitedFor(failure.message).length === 0 ? loggedFailure(cluster, object) : undefined;
+      const known = read(cluster, object, failure);
+      if (known) return known;
+      // A failed wait says all there is. Any other vague status may be spelled out in the log.
+      const logged = gaveUpWaiting(failure) ? undefined : loggedFailure(cluster, object);
       const isCurrent = logged && (logged.time ?? 0) >= (failure.time ?? 0) - SETTLING;
-      return read(cluster, object, failure) ?? (isCurrent ? read(cluster, object, logged) : undefined) ?? [];
+      return (isCurrent ? read(cluster, object, logged) : undefined) ?? [];
     }),
 };

@@ -43,9 +43,9 @@ function withoutLease(cluster: Cluster, controller: Controller): Fault[] {
   const isExpired = renewTime !== undefined && cluster.ageOf(renewTime) > SLOW;
   const isOthers =
     holderIdentity !== '' && pods.length > 0 && !pods.some(({ metadata }) => holderIdentity.startsWith(metadata.name));
-  const isLate = objects.some((object) => (delayOf(cluster, object)?.lateBy ?? 0) > SLOW);
+  const isLate = isOthers && objects.some((object) => (delayOf(cluster, object)?.lateBy ?? 0) > SLOW);
   const hasSettled = pods.every(({ metadata }) => cluster.ageOf(metadata.creationTimestamp) > SETTLING);
-  if (!lease || !hasSettled || !(isExpired || (isOthers && isLate))) return [];
+  if (!lease || !hasSettled || !(isExpired || isLate)) return [];
   const logged = ownErrorOf(cluster, controller);
   const holder = holderIdentity.split('_')[0] || 'nobody';
   return [

@@ -1,8 +1,9 @@
 // Objects that two writers fight over, while everything shows Ready.
+
 import { isFlux } from '../../../flux/kinds.ts';
 import { objectsNamedIn } from '../../../flux/messages.ts';
 import type { FluxObject, Kustomization } from '../../../flux/objects.ts';
-import { isLeftAlone, kustomizeSwitch, managersOf } from '../../../flux/ownership.ts';
+import { isLeftAlone, kustomizeSwitch, managerOf, managersOf } from '../../../flux/ownership.ts';
 import { count } from '../../../kube/count.ts';
 import { firstSeen, type KubeEvent, lastSeen, timesSeen } from '../../../kube/events.ts';
 import type { KubeObject } from '../../../kube/object.ts';
@@ -16,7 +17,9 @@ import type { Cluster } from '../../cluster.ts';
 import type { Fault, Rule } from '../../fault.ts';
 import { intervalOf } from '../../model/attempt.ts';
 import { perCluster } from '../../model/cache.ts';
+import { isCustom } from '../../model/complaint.ts';
 import { isSuspended } from '../../model/failure.ts';
+import { isWorkload } from '../../model/family.ts';
 import { applierOf, inventoryOwners } from '../../model/management.ts';
 import { SLOW } from '../../model/patience.ts';
 import { stateOf } from '../../model/state.ts';
@@ -44,8 +47,10 @@ const reconfigured = perCluster((cluster) => {
 });
 
 function ownersOf(cluster: Cluster, object: KubeObject): FluxObject[] {
-  const listing = inventoryOwners(cluster).get(keyOf(refOf(object))) ?? [];
-  if (listing.length === 0 || isLeftAlone(object) || kustomizeSwitch(object, 'ssa')) return [];
+  const listing = inventoryOwners(cluster).get(object) ?? [];
+  const isSole =
+    listing.length === 1 && (listing[0]?.kind === 'HelmRelease' || managerOf(object)?.kind !== 'HelmRelease');
+  if (isSole || isLeftAlone(object) || kustomizeSwitch(object, 'ssa')) return [];
   const releases = managersOf(object).flatMap((ref) =>
     ref.kind === 'HelmRelease' ? (cluster.findFlux(ref) ?? []) : [],
   );
@@ -95,7 +100,7 @@ function twoOwners(cluster: Cluster, object: KubeObject, owners: FluxObject[]): 
 }
 
 function againstAutoscaler(cluster: Cluster, object: KubeObject): Fault | undefined {
-  const autoscaler = autoscalerOf(cluster, object);
+  const autoscaler = isWorkload(object) || isCustom(object) ? autoscalerOf(cluster, object) : undefined;
   const applier = autoscaler && applierOf(cluster, object);
   if (!autoscaler || !applier || isSuspended(applier) || !isFlux(applier, 'Kustomization') || isLeftAlone(object))
     return undefined;
@@ -172,7 +177,7 @@ export const contested: Rule = {
   subject: 'objects with two writers',
   codes: ['two-owners', 'autoscaler-conflict', 'apply-loop'],
   check: (cluster) =>
-    cluster.objects.flatMap((object) => {
+    [...inventoryOwners(cluster).keys()].flatMap((object) => {
       const owners = ownersOf(cluster, object);
       return owners.length > 1
         ? twoOwners(cluster, object, owners)

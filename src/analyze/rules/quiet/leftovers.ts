@@ -22,7 +22,7 @@ const INHERITS_LABELS =
 
 function faultOf(cluster: Cluster, object: KubeObject): Fault[] {
   const { ownerReferences, deletionTimestamp, creationTimestamp } = object.metadata;
-  const ref = managerOf(object);
+  const ref = inventoryOwners(cluster).has(object) ? undefined : managerOf(object);
   if (
     ref?.kind !== 'Kustomization' ||
     ownerReferences?.length ||
@@ -30,12 +30,7 @@ function faultOf(cluster: Cluster, object: KubeObject): Fault[] {
     INHERITS_LABELS.test(object.kind)
   )
     return [];
-  if (
-    isPruneExempt(object) ||
-    inventoryOwners(cluster).has(keyOf(refOf(object))) ||
-    cluster.ageOf(creationTimestamp) < SLOW
-  )
-    return [];
+  if (isPruneExempt(object) || cluster.ageOf(creationTimestamp) < SLOW) return [];
   const owner = cluster.findFlux(ref);
   const hasDroppedIt =
     owner &&

@@ -10,11 +10,15 @@ import { list, sentences } from '../../advice/prose.ts';
 import type { Cluster } from '../../cluster.ts';
 import type { Fault, Rule } from '../../fault.ts';
 import { isSuspended } from '../../model/failure.ts';
+import { inventoryOwners } from '../../model/management.ts';
 
 const HARMLESS = /^status|last-applied-configuration|reconcile\.fluxcd\.io|^metadata\.(?:annotations|labels)$/;
 
 const editedPaths = ({ manager = '', subresource, paths = [] }: FieldWrite) =>
   manager.startsWith('kubectl') && !subresource ? paths.filter((path) => !HARMLESS.test(path)) : [];
+
+const isTouched = (object: KubeObject) =>
+  object.metadata.managedFields?.some((write) => editedPaths(write).length > 0) || kustomizeSwitch(object, 'reconcile');
 
 function faultOf(cluster: Cluster, object: KubeObject): Fault[] {
   const applier = cluster.findFlux(managerOf(object));
@@ -84,5 +88,6 @@ function faultOf(cluster: Cluster, object: KubeObject): Fault[] {
 export const manualEdits: Rule = {
   subject: 'edits by hand',
   codes: ['manual-edit', 'object-not-reconciled'],
-  check: (cluster) => cluster.objects.flatMap((object) => faultOf(cluster, object)),
+  check: (cluster) =>
+    [...inventoryOwners(cluster).keys()].filter(isTouched).flatMap((object) => faultOf(cluster, object)),
 };

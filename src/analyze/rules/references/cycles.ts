@@ -133,7 +133,10 @@ export const cycles: Rule = {
   subject: 'dependency cycles',
   codes: ['dependency-cycle'],
   check: (cluster) =>
-    componentsOf(cluster.fluxObjects, (object) => linksOf(cluster, object).map(({ to }) => to)).flatMap((component) => {
+    componentsOf(
+      cluster.fluxObjects.filter((object) => object.spec?.dependsOn || !isReady(object)),
+      (object) => linksOf(cluster, object).map(({ to }) => to),
+    ).flatMap((component) => {
       if (
         component.length === 1 &&
         !component.some((object) => linksOf(cluster, object).some(({ to }) => to === object))
