@@ -1,4 +1,5 @@
 // From the command line's flags to a bundle on disk.
+import { setFlagsFromString } from 'node:v8';
 import yoctoSpinner from 'yocto-spinner';
 import manifest from '../../package.json' with { type: 'json' };
 import { SnapshotBuilder } from '../bundle/builder.ts';
@@ -37,7 +38,13 @@ function watchForStop(timeoutMs: number) {
   return { signal: controller.signal, stopListening };
 }
 
+/** Pages are garbage as soon as they are masked, but V8 would let the heap grow fourfold before it collects them. */
+function limitHeapGrowth(): void {
+  if (!process.versions.bun) setFlagsFromString('--heap-growing-percent=60');
+}
+
 async function takeSnapshot(target: Target, options: CollectArguments, signal: AbortSignal): Promise<Collected> {
+  limitHeapGrowth();
   const builder = new SnapshotBuilder({ patterns: options.redact });
   const connection = await connect(target, { signal, requestTimeoutMs: options.requestTimeout, userAgent: USER_AGENT });
   // Only now, since a credential plugin may have been using the terminal.

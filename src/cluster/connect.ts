@@ -62,8 +62,8 @@ export async function connect(target: Target, settings: ClientSettings & { userA
   const credentials = await credentialsFor(target, settings.signal);
   const client = new Client(await openTransport(target, credentials, { ...settings, proxy }), settings);
   try {
-    const kubernetesVersion = await versionOf(client);
-    return { client, target, kubernetesVersion, discovery: await discover(client) };
+    const [kubernetesVersion, discovery] = await Promise.all([versionOf(client), discover(client)]);
+    return { client, target, kubernetesVersion, discovery };
   } catch (error) {
     client.close();
     throw new UserError(explain(asRequestError(error), target, proxy));
