@@ -8,9 +8,10 @@ const IMAGE = 'docs/images/report.png';
 execSync('npm run --silent demo', { stdio: 'inherit' });
 const browser = await launchChromium();
 try {
-  const page = await browser.newPage({ viewport: { width: 1200, height: 900 }, deviceScaleFactor: 1.5 });
+  const page = await browser.newPage({ viewport: { width: 1280, height: 900 }, deviceScaleFactor: 1.5 });
   await page.goto(pathToFileURL('flux-snapshot-demo.html').href);
-  await page.screenshot({ path: IMAGE });
+  const { y = 0, height = 0 } = (await page.locator('#summary').boundingBox()) ?? {};
+  await page.screenshot({ path: IMAGE, clip: { x: 0, y: 0, width: 1280, height: y + height + 24 } });
   console.log(`Wrote ${IMAGE}`);
 } finally {
   await browser.close();

@@ -1,4 +1,5 @@
 import { analyze } from '../analyze/analyze.ts';
+import type { Report } from '../analyze/report.ts';
 import type { Snapshot } from '../bundle/snapshot.ts';
 import { render } from '../report/render.ts';
 import { writeOutputs } from './output-files.ts';
@@ -6,13 +7,23 @@ import type { ReportArguments } from './report-options.ts';
 import { PLAIN_FILE, terminalOf } from './terminal.ts';
 import { exitByVerdict } from './verdict-exit.ts';
 
+/** A mistyped `--for` shows only after collecting, and should not cost a second collection. */
+function analyzeSaved(snapshot: Snapshot, path: string, options: ReportArguments): Report {
+  try {
+    return analyze(snapshot, options);
+  } catch (error) {
+    if (error instanceof Error) error.message += ` The snapshot is saved as ${path}, for "analyze".`;
+    throw error;
+  }
+}
+
 /** Writes the HTML and Markdown reports beside a bundle that is already on disk, and prints the summary. */
 export async function writeReports(
   snapshot: Snapshot,
   bundle: { path: string; bytes: number },
   options: ReportArguments,
 ): Promise<void> {
-  const report = analyze(snapshot, options);
+  const report = analyzeSaved(snapshot, bundle.path, options);
   const stem = bundle.path.replace(/\.tar\.gz$/, '');
   const files = { bundle: bundle.path, bundleBytes: bundle.bytes, html: `${stem}.html`, markdown: `${stem}.md` };
   writeOutputs([

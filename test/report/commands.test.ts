@@ -54,6 +54,12 @@ test('--fail-on exits 1 at its threshold and for an unknown verdict, after print
   }
 });
 
+test('a mistyped code ignores nothing, and is pointed out', async () => {
+  const { code, stderr } = await runProduct(['analyze', ATTENTION, '--fail-on', 'warning', '--ignore', 'suspend']);
+  assert.is(code, 1);
+  assert.match(stderr, /^warning: .*"suspend"/);
+});
+
 test('several inputs, stdin among them, make one snapshot, with --at and --redact', async () => {
   const { all } = await sample('helm-upgrade-timed-out');
   const cwd = tempFolder();

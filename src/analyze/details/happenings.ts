@@ -112,9 +112,10 @@ export function restartsIn(pod: Pod): Happening[] {
 }
 
 export function toldBy(event: KubeEvent): Happening[] {
-  const object = subjectOf(event);
   const text = [event.reason, firstParagraph(event.message)].filter(Boolean).join(': ');
-  if (!object || lastSeen(event) === 0 || (event.type !== 'Warning' && ROUTINE.test(text))) return [];
+  if (event.type !== 'Warning' && ROUTINE.test(text)) return [];
+  const object = subjectOf(event);
+  if (!object || lastSeen(event) === 0) return [];
   const times = { time: lastSeen(event), since: firstSeen(event) || undefined, count: timesSeen(event) };
   return [{ type: 'event', object, text, problem: event.type === 'Warning', ...times }];
 }

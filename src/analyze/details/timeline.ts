@@ -1,4 +1,3 @@
-import { isFluxObject } from '../../flux/kinds.ts';
 import { sortBy, uniqueBy } from '../../kube/collections.ts';
 import { shorten } from '../../kube/printable.ts';
 import { compareText, idOf, makeRef, type Ref, refOf } from '../../kube/ref.ts';
@@ -17,11 +16,11 @@ const FOLLOWED_LINKS = 8;
 const ECHOED_LENGTH = 50;
 
 /** The objects nearest to the top causes, with their pods. What happened to these is never folded into the rest. */
-function relatedTo(cluster: Cluster, findings: Finding[]): Set<string> {
+function relatedTo(cluster: Cluster, findings: Finding[]): Map<string, Ref> {
   const causes = findings.filter(({ severity }) => severity !== 'info').slice(0, FOLLOWED_FINDINGS);
   const refs = causes.flatMap(({ cause, chain }) => [cause, ...chain.slice(-FOLLOWED_LINKS)]);
   const pods = causes.flatMap(({ cause }) => cluster.find(cause) ?? []).flatMap((object) => podsOf(cluster, object));
-  return new Set([...refs, ...pods.map(refOf)].map(idOf));
+  return new Map([...refs, ...pods.map(refOf)].map((ref) => [idOf(ref), ref]));
 }
 
 function entryOf({ latest, items, others }: Repeats<Happening>, related: boolean): TimelineEntry {
@@ -69,7 +68,9 @@ export function timelineOf(
 ): Pick<Details, 'timeline' | 'timelineOmitted'> {
   const related = relatedTo(cluster, findings);
   const isRelated = (ref: Ref) => related.has(idOf(ref));
-  const watched = cluster.objects.filter((object) => isFluxObject(object) || isRelated(refOf(object)));
+  const watched = [
+    ...new Set([...cluster.fluxObjects, ...[...related.values()].flatMap((ref) => cluster.find(ref) ?? [])]),
+  ];
   const happenings = [
     ...cluster.fluxObjects.flatMap(revisionsOf),
     ...controllersOf(cluster).flatMap((controller) => upgradesOf(cluster, controller)),

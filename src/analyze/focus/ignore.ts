@@ -2,6 +2,7 @@ import type { ServedKind } from '../../bundle/snapshot.ts';
 import { pathOf } from '../../kube/ref.ts';
 import { UserError } from '../../kube/user-error.ts';
 import type { Finding } from '../finding.ts';
+import { RULES } from '../rules/index.ts';
 import { kindMatcher, parseObjectName } from './object-name.ts';
 
 /** Reads `CODE[:OBJECT]`, where the object is a finding's cause. A finding's id has that form too. */
@@ -24,4 +25,10 @@ function matcherOf(rule: string, served: ServedKind[]): (finding: Finding) => bo
 export function ignoredBy(rules: string[], served: ServedKind[]): (finding: Finding) => boolean {
   const matchers = rules.map((rule) => matcherOf(rule, served));
   return (finding) => matchers.some((matches) => matches(finding));
+}
+
+/** Codes that no finding can have, and that are most likely mistyped. */
+export function unknownCodes(rules: string[]): string[] {
+  const known = new Set(RULES.flatMap(({ codes }) => codes));
+  return rules.map((rule) => rule.replace(/:.*/s, '')).filter((code) => !known.has(code));
 }

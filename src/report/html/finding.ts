@@ -18,8 +18,8 @@ function marked({ text, mark }: Evidence): { before: string; mark: string; after
   return { before: shorten(before, CONTEXT), mark: shorten(mark, CONTEXT), after: shorten(after, CONTEXT) };
 }
 
-export function chainView(chain: ChainLink[], anchors: Anchors): object[] {
-  return foldChain(chain, 9).map(({ ref, via, label, state }, position, rows) => ({
+export function chainView(chain: ChainLink[], anchors: Anchors, limit = 9): object[] {
+  return foldChain(chain, limit).map(({ ref, via, label, state }, position, rows) => ({
     link: ref && anchors.link(ref),
     first: position === 0,
     role: position === rows.length - 1 ? 'cause' : position === 0 ? 'symptom' : '',
@@ -51,6 +51,7 @@ export function leadView(finding: Finding, anchors: Anchors): object {
   return {
     ...titleView(finding, 'finding-0'),
     summary: prose(paragraphsOf(finding)[0] ?? ''),
+    chain: finding.chain.length > 1 ? chainView(finding.chain, anchors, 4) : [],
     affected: affectedView(finding, anchors, 5),
     step: step && stepView(step),
     caution: prose(shorten(finding.cautions[0] ?? '', 500)),

@@ -90,7 +90,7 @@ function writeFocus(screen: Screen, { findings }: Report, focus: Focus): void {
   }
   screen.gap();
   writeChain(screen, ownChainOf(focus, findings), { indent: 2, limit: 12 });
-  if (findings.length === 0) screen.write(NO_FINDING, ownChainOf, { indent: 2 });
+  if (findings.length === 0) screen.write(NO_FINDING, { indent: 2 });
 }
 
 function writeHistory(screen: Screen, { snapshot }: Report, { events, logs }: Focus): void {

@@ -26,6 +26,16 @@ interface Layout {
 const SHELL_WORD = /(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|\S)+/g;
 const MIN_TEXT_WIDTH = 12;
 
+/** One column per character. Measuring any other text loads Unicode tables, which slows the start. */
+const NARROW_TEXT = /^[ -~·×…→]*$/;
+
+const widthOf = (text: string): number => (NARROW_TEXT.test(text) ? text.length : stringWidth(text));
+
+function wrap(text: string, room: number): string[] {
+  if (!NARROW_TEXT.test(text)) return wrapAnsi(text, room, { hard: true }).split('\n');
+  return text.match(new RegExp(`\\S(?:.{0,${room - 2}}\\S)?(?= |$)|\\S{${room}}`, 'g')) ?? [];
+}
+
 /** Collects wrapped lines. All text reaches the terminal through here, so none of it can hold a control sequence. */
 export class Screen {
   readonly width: number;
@@ -39,10 +49,7 @@ export class Screen {
   }
 
   write(text: string, layout: Layout = {}): void {
-    const room = this.roomIn(layout);
-    const safe = oneLine(text);
-    const fits = safe.length <= room && /^[ -~]*$/.test(safe);
-    this.place(fits ? [safe] : wrapAnsi(safe, room, { hard: true }).split('\n'), layout);
+    this.place(wrap(oneLine(text), this.roomIn(layout)), layout);
   }
 
   /** Breaks only between shell words, with a backslash, so that the lines still paste as one command. */
@@ -50,10 +57,10 @@ export class Screen {
     const safe = oneLine(command);
     const room = this.roomIn({ indent });
     const lines = [''];
-    for (const word of stringWidth(safe) <= room ? [safe] : (safe.match(SHELL_WORD) ?? [])) {
+    for (const word of widthOf(safe) <= room ? [safe] : (safe.match(SHELL_WORD) ?? [])) {
       const last = lines.pop() ?? '';
       if (last === '') lines.push(word);
-      else if (stringWidth(`${last} ${word} \\`) <= room) lines.push(`${last} ${word}`);
+      else if (widthOf(`${last} ${word} \\`) <= room) lines.push(`${last} ${word}`);
       else lines.push(`${last} \\`, `  ${word}`);
     }
     this.place(lines, { indent, style: 'calm' });
