@@ -164,8 +164,12 @@ export function generateFleet(size: number, shape: Shape): { objects: Made[]; lo
 
   const logs = new Map<string, string>();
   const controllers = Object.entries(lines).flatMap(([name, log]) => {
-    const container = { name: 'manager', image: `ghcr.io/fluxcd/${name}-controller:v1.8.0` };
+    const container = {
+      name: 'manager',
+      image: `ghcr.io/fluxcd/${name}-controller:${name === 'helm' ? 'v1.5.0' : 'v1.8.0'}`,
+    };
     const { deployment, pods, below } = workload(`flux-system/${name}-controller`, container, 1);
+    deployment.metadata.labels = { 'app.kubernetes.io/part-of': 'flux', 'app.kubernetes.io/instance': 'flux-system' };
     for (const { metadata } of pods) logs.set(`flux-system/${metadata.name}/manager`, log.join('\n'));
     return [deployment, ...below];
   });
