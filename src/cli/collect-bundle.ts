@@ -86,7 +86,7 @@ async function save(snapshot: Snapshot, options: CollectArguments, output: strin
   }
   const data = await packBundle(snapshot);
   const path = destination(snapshot);
-  if (path === '-') process.stdout.write(data);
+  if (path === '-') await new Promise((written) => process.stdout.write(data, written));
   else writeOutputs([{ path, data }], rules);
   return { snapshot, path, bytes: data.length, notes: [] };
 }

@@ -3,7 +3,7 @@ import type { Resource } from '../cluster/discovery.ts';
 import { isFluxGroup } from '../flux/kinds.ts';
 import { storageNamespaceOf, targetNamespaceOf } from '../flux/release.ts';
 import { conditionOf } from '../kube/conditions.ts';
-import { isBuiltInGroup, isKube, type KubeKind, kubeRef, WORKLOAD_KINDS } from '../kube/kinds.ts';
+import { isBuiltInGroup, isKube, type KubeKind, WORKLOAD_KINDS } from '../kube/kinds.ts';
 import type { KubeObject } from '../kube/object.ts';
 import { groupOf, type Ref } from '../kube/ref.ts';
 import type { Catalogue } from './catalogue.ts';
@@ -74,8 +74,8 @@ export class Requests {
     const basics = [...flux, ...catalogue.builtIn(...NAMESPACED, ...CLUSTER_WIDE)];
     for (const resource of basics) fetcher.list(resource, namespace);
     if (namespace) {
-      const leases = ['kube-controller-manager', 'kube-scheduler'].map((name) => kubeRef('Lease', 'kube-system', name));
-      for (const ref of [kubeRef('Namespace', undefined, namespace), ...leases]) this.get(ref);
+      for (const namespaces of catalogue.builtIn('Namespace')) fetcher.get(namespaces, undefined, namespace);
+      for (const leases of catalogue.builtIn('Lease')) fetcher.list(leases, 'kube-system');
       for (const deployments of catalogue.builtIn('Deployment')) {
         // The controllers and the operators may run anywhere.
         searcher.search(deployments, { metadataOnly: false });
@@ -108,10 +108,6 @@ export class Requests {
     const refs = wants.map(({ ref }) => ref);
     for (const [resource, alike] of indexBy(refs, (ref) => this.catalogue.matching(ref))) this.seek(resource, alike);
     this.confirm(wants);
-  }
-
-  private get(ref: Ref): void {
-    for (const resource of this.catalogue.matching(ref)) this.fetcher.get(resource, ref.namespace, ref.name);
   }
 
   private isSearchable(resource: Resource): boolean {
