@@ -19,14 +19,18 @@ async function report({ shell }: Stage): Promise<Report> {
   return JSON.parse(await shell('kubectl flux-snapshot collect -o - | kubectl flux-snapshot analyze - --format json'));
 }
 
-async function carryOut(stage: Stage, step: Step, { byHand, leaveOut }: Recovery): Promise<string> {
-  const words = `${step.text} ${step.command ?? ''}`;
+async function carryOut(
+  stage: Stage,
+  { text, command }: Step,
+  { byHand, append, leaveOut }: Recovery,
+): Promise<string> {
+  const words = `${text} ${command ?? ''}`;
   if (leaveOut?.test(words)) return `left out: ${words}`;
-  const manual = byHand.find(([pattern]) => pattern.test(words));
-  if (manual) await manual[1](stage, step);
-  else if (step.command) await stage.shell(step.command);
-  else throw new Error(`The scenario does not say how to do this: ${step.text}`);
-  return manual ? `by hand: ${words}` : `ran: ${step.command}`;
+  const [asksForIt, doByHand] = byHand;
+  if (asksForIt.test(words)) await doByHand(stage);
+  else if (!command) throw new Error(`The scenario does not say how to do this: ${text}`);
+  if (command) await stage.shell(append?.[0].test(words) ? `${command} ${append[1]}` : command);
+  return `done: ${command ?? text}`;
 }
 
 /** Follows the steps. Throws unless they end the incident, and destroy only what the report warned of. */

@@ -1,4 +1,3 @@
-import type { Step } from '../../src/analyze/finding.ts';
 import type { Stage } from './stage.ts';
 
 export interface Scenario {
@@ -10,13 +9,15 @@ export interface Scenario {
   recovery?: Recovery;
 }
 
-/** How to carry out the report's steps. A step's command is run as it stands, unless the step is matched here. */
+/** How to carry out the report's steps. Each pattern is held against a step's text and command. */
 export interface Recovery {
   /** The code of the findings whose steps are followed. */
   code: string;
-  /** Edits in Git, and commands that ask a question or exit 1 by design. */
-  byHand: [text: RegExp, carryOut: (stage: Stage, step: Step) => Promise<unknown>][];
-  /** Alternatives that are not taken, and commands that need the Helm CLI. */
+  /** What a step asks for in words, such as a commit. It is done before the step's command. */
+  byHand: [RegExp, (stage: Stage) => Promise<unknown>];
+  /** Added to a command that asks a question, or exits 1 by design. */
+  append?: [RegExp, string];
+  /** Steps that do not apply, and commands that need the Helm CLI. */
   leaveOut?: RegExp;
   /** The objects, as `Kind/namespace/name/group`, that the report says the steps will destroy. */
   warnedOf?: RegExp;

@@ -49,11 +49,8 @@ export const allWorkersWaiting: Scenario = {
   recovery: {
     code: 'workers-exhausted',
     byHand: [
-      [
-        /^In Git, fix/,
-        ({ push }) =>
-          push('Stop waiting for what never gets ready', pipeline(FIXED, { timeout: '2m' }), [FLUX_NAMESPACE]),
-      ],
+      /^In Git, fix/,
+      ({ push }) => push('End the endless waits', pipeline(FIXED, { timeout: '2m' }), [FLUX_NAMESPACE]),
     ],
     leaveOut: /^Raise `--concurrent`/,
   },

@@ -34,15 +34,13 @@ export const fluxNamespaceTerminating: Scenario = {
   recovery: {
     code: 'flux-namespace-terminating',
     byHand: [
-      [/flux uninstall/, ({ shell }, { command }) => shell(`${command} --silent`)],
-      [
-        /bootstrap Flux again/,
-        async ({ plane, bootstrap }) => {
-          await plane.kubectl(['wait', '--for=delete', '--timeout=5m', `namespace/${FLUX_NAMESPACE}`]);
-          await bootstrap();
-        },
-      ],
+      /bootstrap Flux again/,
+      async ({ plane, bootstrap }) => {
+        await plane.kubectl(['wait', '--for=delete', '--timeout=5m', `namespace/${FLUX_NAMESPACE}`]);
+        await bootstrap();
+      },
     ],
+    append: [/flux uninstall/, '--silent'],
     warnedOf: /flux-system|\.fluxcd\.io/,
   },
 };

@@ -30,8 +30,8 @@ function crashingUpgrade(name: string, code: string, spec: object): Scenario {
     },
     recovery: {
       code,
-      byHand: [[/go back to the last/, ({ origin }) => origin.commit('Go back to api 1.0.0', shop('1.0.0', spec))]],
-      leaveOut: / helm history /,
+      byHand: [/go back to the last/, ({ origin }) => origin.commit('Go back to api 1.0.0', shop('1.0.0', spec))],
+      leaveOut: /helm history|^Only if the fix changed neither/,
     },
   };
 }

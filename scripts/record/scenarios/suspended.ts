@@ -22,10 +22,8 @@ export const suspended: Scenario = {
   },
   recovery: {
     code: 'suspended',
-    byHand: [
-      [/flux diff/, ({ shell }, { command }) => shell(`(${command} || test $? = 1) | grep drifted`)],
-      [/`suspend: true` out/, ({ origin }) => origin.commit('Adopt monitoring', monitoring({}))],
-    ],
+    byHand: [/`suspend: true` out/, ({ origin }) => origin.commit('Adopt monitoring', monitoring({}))],
+    append: [/flux diff/, '; test $? = 1'],
     leaveOut: /suspend-reason/,
     warnedOf: /^ConfigMap\/payments\/old-flags\//,
   },
