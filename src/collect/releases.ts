@@ -14,19 +14,20 @@ export const releasesIn = (walk: Walk): HelmRelease[] =>
     .filter((object) => isFlux(object, 'HelmRelease'))
     .filter((release) => !isRemote(release) && walk.reachesBelow(release));
 
-/** Hooks carry none of Flux's labels, so any stand-alone Job or Pod that has not ended well may be one. */
-function mayBeHook(object: KubeObject, now: number): boolean {
-  const { annotations, ownerReferences } = object.metadata;
-  if (!isKube(object, 'Job', 'Pod') || ownerReferences?.length) return false;
-  return annotations?.['helm.sh/hook'] !== undefined || isTroubled(object, now);
-}
-
 export function isReleasePart(walk: Walk): (object: KubeObject) => boolean {
   const releases = releasesIn(walk);
   const keysBy = (namespaceOf: (release: HelmRelease) => string | undefined) =>
     new Set(releases.map((release) => `${namespaceOf(release)}/${releaseNameOf(release)}`));
   const [stored, installed] = [keysBy(storageNamespaceOf), keysBy(targetNamespaceOf)];
   const targets = new Set(releases.map(targetNamespaceOf));
+  const failingTargets = new Set(releases.filter((release) => isTroubled(release, walk.now)).map(targetNamespaceOf));
+  // Hooks carry none of Flux's labels. Beside a failing release, any stand-alone Job or Pod that is unwell may be one.
+  const mayBeHook = (object: KubeObject) => {
+    const { namespace, annotations, ownerReferences } = object.metadata;
+    if (!isKube(object, 'Job', 'Pod') || ownerReferences?.length) return false;
+    if (annotations?.['helm.sh/hook']) return targets.has(namespace);
+    return failingTargets.has(namespace) && isTroubled(object, walk.now);
+  };
   const isManagerFollowed = (object: KubeObject) =>
     managersOf(object).some((ref) => {
       const manager = walk.store.find(ref);
@@ -38,6 +39,6 @@ export function isReleasePart(walk: Walk): (object: KubeObject) => boolean {
     if (labels?.owner === 'helm' && stored.has(`${namespace}/${labels.name}`)) return true;
     const release = annotations['meta.helm.sh/release-name'];
     if (release && installed.has(`${annotations['meta.helm.sh/release-namespace']}/${release}`)) return true;
-    return isManagerFollowed(object) || (targets.has(namespace) && mayBeHook(object, walk.now));
+    return isManagerFollowed(object) || mayBeHook(object);
   };
 }

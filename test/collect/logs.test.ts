@@ -50,7 +50,8 @@ test("a hook that still runs gives its log, and a container that never started i
     containerStatuses: [{ name: 'test', state: { waiting: { reason: 'ErrImagePull' } } }],
   };
   const pods = [ownedBy(job, app('data/migrate')[2]), make('v1', 'Pod', 'data/db-test', { status: waiting })];
-  assert.equal(await sourcesIn([helmRelease('data/db'), job, ...pods]), ['workload migrate']);
+  assert.equal(await sourcesIn([helmRelease('data/db', { status: failing() }), job, ...pods]), ['workload migrate']);
+  assert.equal(await sourcesIn([helmRelease('data/db'), job, ...pods]), []);
 });
 
 test('an operator and DNS give their logs only when something points at them', async () => {
