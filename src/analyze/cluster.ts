@@ -89,7 +89,21 @@ export class Cluster {
     const object = this.find(ref);
     return object
       ? refOf(object)
-      : makeRef(ref.kind, ref.namespace, ref.name, ref.group ?? this.#groupOfKind(ref.kind));
+      : makeRef(
+          ref.kind,
+          this.#isClusterScoped(ref.kind) ? undefined : ref.namespace,
+          ref.name,
+          ref.group ?? this.#groupOfKind(ref.kind),
+        );
+  }
+
+  #isClusterScoped(kind: string): boolean {
+    const served = this.snapshot.served.find((entry) => entry.kind === kind);
+    return served
+      ? !served.namespaced
+      : /^(?:Cluster\w+|\w+Class|Namespace|Node|PersistentVolume|CustomResourceDefinition|\w+WebhookConfiguration)$/.test(
+          kind,
+        );
   }
 
   #groupOfKind(kind: string): string | undefined {

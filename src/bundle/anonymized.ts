@@ -1,29 +1,11 @@
-import { inventoryOf } from '../flux/inventory.ts';
-import { isFluxGroup, isFluxObject } from '../flux/kinds.ts';
-import { isBuiltInGroup, isKube } from '../kube/kinds.ts';
 import { idOf, refOf } from '../kube/ref.ts';
+import { keepKinds } from '../redact/anonymize/kinds.ts';
 import { Names } from '../redact/anonymize/names.ts';
 import { type Visitor, walker } from '../redact/anonymize/walk.ts';
 import { SnapshotBuilder } from './builder.ts';
 import type { Snapshot } from './snapshot.ts';
 
 const objectsOf = ({ files }: Snapshot) => files.flatMap(({ objects }) => objects);
-
-function keepKinds(snapshot: Snapshot, names: Names): void {
-  const keep = ({ kind, group = '' }: { kind: string; group?: string }) =>
-    names.keepKind(kind, !isBuiltInGroup(group) && !isFluxGroup(group));
-  for (const object of objectsOf(snapshot)) {
-    keep(refOf(object));
-    if (isFluxObject(object)) inventoryOf(object).forEach(keep);
-    if (!isKube(object, 'CustomResourceDefinition')) continue;
-    keep({ kind: `${object.spec?.names?.kind}`, group: `${object.spec?.group}` });
-    names.keepWord(`${object.spec?.names?.plural}`);
-  }
-  for (const { kind, plural } of snapshot.served) {
-    names.keepKind(kind, false);
-    names.keepWord(plural);
-  }
-}
 
 function visit(snapshot: Snapshot, visitor: Visitor) {
   const { files: _files, logs, at, origin, kubernetesVersion, ...lists } = snapshot;
@@ -41,7 +23,7 @@ function visit(snapshot: Snapshot, visitor: Visitor) {
 /** A copy with the user's names replaced and without workload logs. `names` is the text of the map back. */
 export function anonymizeSnapshot(original: Snapshot): { snapshot: Snapshot; names: string } {
   const names = new Names();
-  keepKinds(original, names);
+  keepKinds(names, objectsOf(original), original.served);
   visit(original, { name: names.learnName, prose: names.learnProse });
   const { objects, logs, index, absent, coverage, gaps, facts, ...renamedFacts } = visit(original, names);
 

@@ -61,17 +61,17 @@ export function changeSteps(cluster: Cluster, object: KubeObject, change: string
   const kustomization = appliers.find((applier) => isFlux(applier, 'Kustomization'));
   const generator = appliers.findLast((applier) => applier !== kustomization);
   const editable = generator ?? object;
-  const part =
-    generator && isFlux(generator, 'HelmRelease') && !isFluxObject(object) ? 'the values or the chart of ' : '';
-  const where = generator ? ` It comes from ${part}${labelOf(generator)}, so change it there.` : '';
+  const part = generator && isFlux(generator, 'HelmRelease') && !isFluxObject(object) ? 'the values or chart of ' : '';
+  const place = generator ? `in ${part}${labelOf(generator)}` : '';
+  const where = place && ` That is set ${place}.`;
   const command = (!generator && patch) || kubectl('edit', editable);
   if (!kustomization) return [act(`${change}.${where}`, command)];
-  const inGit = `${locationOf(cluster, kustomization)} (${labelOf(kustomization)})`;
+  const inGit = locationOf(cluster, kustomization);
   const obstacle = obstacleOf(cluster, kustomization);
   if (!obstacle)
     return [
       act(
-        `${change}.${where} Flux would revert a \`kubectl\` edit, so commit that to ${inGit}, and then fetch it.`,
+        `${change}. Do it in Git${place && `, ${place}`}: ${inGit}. Then fetch the commit.`,
         fetchCommit(kustomization),
       ),
     ];
@@ -87,7 +87,9 @@ export function changeSteps(cluster: Cluster, object: KubeObject, change: string
 /** The step that changes what an object applies: a Kustomization's files, or a release's values or chart. */
 export function contentSteps(cluster: Cluster, applier: FluxObject, change: string): Step[] {
   if (!isFlux(applier, 'Kustomization')) return changeSteps(cluster, applier, change);
-  return [act(`${change}. Commit that to ${locationOf(cluster, applier)}, and then fetch it.`, fetchCommit(applier))];
+  return [
+    act(`${change}. Do it in Git: ${locationOf(cluster, applier)}. Then fetch the commit.`, fetchCommit(applier)),
+  ];
 }
 
 /** For a change that only a commit can make, to something that a health check is waiting for. */

@@ -177,7 +177,7 @@ export const HELM_ERRORS: KnownError[] = [
   })),
   row(
     'helm-render-failed',
-    /template: |execution error at|parse error (?:at|in|on)|nil pointer evaluating|error calling (?:include|tpl)/,
+    /(?<![.\w])template: |execution error at|parse error (?:at|in|on)|nil pointer evaluating|error calling (?:include|tpl)/,
     (cluster, release) => ({
       problem: "cannot render its chart's templates",
       meaning:

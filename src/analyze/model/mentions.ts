@@ -6,7 +6,6 @@ import { perCluster } from './cache.ts';
 
 const MENTION =
   /\b([A-Za-z]{3,40})(?:\.[a-z0-9.-]{1,120})? \\?["']?(?:([a-z0-9-]{1,63})\/)?([a-z0-9][a-z0-9.-]{0,252})\\?["']?( not found| does not exist| is not found)?/g;
-const CLUSTER_SCOPED = new Set(['StorageClass', 'Namespace', 'Node', 'PersistentVolume']);
 
 const kindsByWord = perCluster((cluster) => {
   const kinds = [
@@ -33,8 +32,8 @@ export function mentionsIn(
     // The name of a false match may be the kind of a true one.
     pattern.lastIndex = match.index + word.length;
     if (!kind || !(stated || /["']/.test(whole))) continue;
-    const isClusterScoped = CLUSTER_SCOPED.has(kind) || kind.startsWith('Cluster');
-    const ref = cluster.resolve(makeRef(kind, isClusterScoped ? undefined : (stated ?? namespace), name));
+
+    const ref = cluster.resolve(makeRef(kind, stated ?? namespace, name));
     mentions.push({ ref, isMissing: missing !== undefined && cluster.presence(ref) !== 'found' });
   }
   return uniqueBy(

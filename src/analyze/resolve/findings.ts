@@ -1,5 +1,5 @@
 // Merges the surviving faults, and turns each into a finding.
-import { isFlux } from '../../flux/kinds.ts';
+import { isFlux, isFluxGroup } from '../../flux/kinds.ts';
 import type { FluxObject } from '../../flux/objects.ts';
 import { groupBy, sortBy, uniqueBy } from '../../kube/collections.ts';
 import { count } from '../../kube/count.ts';
@@ -99,6 +99,23 @@ function merged(faults: Fault[]): Fault[][] {
   );
 }
 
+/** By severity, then by how many Flux objects are affected, then by how many of any kind. */
+function ranked(findings: Finding[]): Finding[] {
+  const scored = findings.map((finding) => ({
+    finding,
+    gravity: SEVERITIES.indexOf(finding.severity),
+    reach: finding.affected.filter(({ group = '' }) => isFluxGroup(group)).length,
+  }));
+  scored.sort(
+    (a, b) =>
+      a.gravity - b.gravity ||
+      b.reach - a.reach ||
+      b.finding.affected.length - a.finding.affected.length ||
+      compareText(a.finding.id, b.finding.id),
+  );
+  return scored.map(({ finding }) => finding);
+}
+
 export function resolve(cluster: Cluster, claims: Fault[]): Finding[] {
   const faults = sortBy(claims, (fault) => `${keyOf(fault.cause)} ${fault.code} ${keyOf(seatOf(fault))}`);
   const graph = graphWith(cluster, faults);
@@ -106,10 +123,5 @@ export function resolve(cluster: Cluster, claims: Fault[]): Finding[] {
   const findings = merged(faults.filter((fault) => survivors.has(fault))).flatMap(([fault, ...alike]) =>
     fault ? findingOf(cluster, graph, fault, alike) : [],
   );
-  return findings.sort(
-    (a, b) =>
-      SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity) ||
-      b.affected.length - a.affected.length ||
-      compareText(a.id, b.id),
-  );
+  return ranked(findings);
 }

@@ -25,6 +25,7 @@ function outOfSight(cluster: Cluster, object: FluxObject, target: KubeObject, { 
   return {
     code: 'reference-in-other-shard',
     cause: refOf(object),
+    role: 'root',
     title: `${labelOf(object)} cannot see ${labelOf(target)}, which is outside its ${selector ? 'shard' : 'namespace'}`,
     explanation: [
       `${labelOf(target)} exists, but Flux reports it as not found. ${labelOf(object)} is reconciled by ${controller.deployment.metadata.name} ${controller.version ?? ''}, which runs with \`${limit}\` and looks up \`${field}\` only among the objects that it watches.`,
@@ -55,6 +56,7 @@ function createdSince(
   return {
     code: 'error-outdated',
     cause: refOf(object),
+    role: 'root',
     willPass: true,
     severity: cluster.ageOf(created) < SETTLING ? 'info' : 'warning',
     title: `${labelOf(object)} still shows an error about ${labelOf(target)}, which now exists`,

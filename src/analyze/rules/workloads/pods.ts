@@ -30,7 +30,7 @@ function stateOf(workload: KubeObject, { type, container }: Trouble): string {
   const symptom = `${type === 'oom' ? 'OOMKilled' : (container?.state?.waiting?.reason ?? type)}${restarts}`;
   if (!isKube(workload, 'Deployment', 'StatefulSet', 'DaemonSet')) return symptom;
   const { ready, wanted } = replicaCounts(workload);
-  return ready < wanted ? `${ready} of ${wanted} ready, ${symptom}` : `new pods: ${symptom}; the old ones still serve`;
+  return ready < wanted ? `${ready} of ${wanted} ready, ${symptom}` : `${symptom} in its newest pod`;
 }
 
 function podFault(cluster: Cluster, workload: KubeObject, trouble: Trouble): Fault {
@@ -44,6 +44,12 @@ function podFault(cluster: Cluster, workload: KubeObject, trouble: Trouble): Fau
     signature,
   } = describeTrouble({ cluster, workload, trouble });
   const stale = staleStatefulPod(workload, trouble);
+  const {
+    replicas = 0,
+    updatedReplicas = 0,
+    readyReplicas = 0,
+  } = isKube(workload, 'Deployment') ? (workload.status ?? {}) : {};
+  const oldPodsServe = replicas > updatedReplicas && readyReplicas > 0;
   const needsMemory =
     trouble.type === 'oom' && !componentOf(workload) && 'It is the application that needs the memory, not Flux.';
   return {
@@ -56,7 +62,7 @@ function podFault(cluster: Cluster, workload: KubeObject, trouble: Trouble): Fau
     state: stateOf(workload, trouble),
     title: `${labelOf(workload)} ${problem}`,
     explanation: present(
-      sentences(meaning, needsMemory),
+      sentences(meaning, needsMemory, oldPodsServe && 'The pods of the previous version still serve.'),
       stale &&
         `${labelOf(stale)} still runs an older revision of the template. A StatefulSet does not replace a pod that is not Ready, so a fix does not reach it by itself.`,
       standingOf(cluster, workload),

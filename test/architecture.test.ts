@@ -1,0 +1,80 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { dirname, join, relative, sep } from 'node:path';
+import { test } from 'uvu';
+import * as assert from 'uvu/assert';
+
+/** What each folder of src may import, as in docs/architecture.md. `type:` allows only the types of one file. */
+const ALLOWED = {
+  kube: [],
+  flux: ['kube'],
+  cluster: ['kube'],
+  redact: ['kube', 'flux'],
+  bundle: ['kube', 'redact'],
+  collect: ['kube', 'flux', 'cluster', 'bundle'],
+  analyze: ['kube', 'flux', 'type:bundle/snapshot.ts'],
+  report: ['kube', 'type:analyze/report.ts'],
+  cli: ['kube', 'flux', 'cluster', 'redact', 'bundle', 'collect', 'analyze', 'report'],
+};
+const PURE = ['kube', 'flux', 'analyze'];
+
+const files = readdirSync('src', { recursive: true, encoding: 'utf8' })
+  .filter((name) => name.endsWith('.ts') && !name.includes('.generated.'))
+  .map((name) => ({ name, folder: name.split(sep)[0], text: readFileSync(join('src', name), 'utf8') }));
+
+const imports = files.flatMap((file) =>
+  [...file.text.matchAll(/^(?:import|export) (type )?[^;]*? from '([^']+)'|\bimport\('([^']+)'\)/gm)].map(
+    ([, isType, stated, lazy]) => {
+      const target = stated ?? lazy;
+      return {
+        ...file,
+        isType,
+        target,
+        local: target.startsWith('.') ? relative('src', join('src', dirname(file.name), target)) : undefined,
+      };
+    },
+  ),
+);
+const told = (found) => found.map(({ name, target }) => `${name} imports ${target}`);
+
+test('imports run one way', () => {
+  assert.equal([...new Set(files.map(({ folder }) => folder))].sort(), Object.keys(ALLOWED).sort());
+  const isAllowed = ({ folder, local, isType }) =>
+    [folder, ...ALLOWED[folder]].includes(local.split(sep)[0]) || (isType && ALLOWED[folder].includes(`type:${local}`));
+  assert.equal(told(imports.filter((each) => each.local && !each.local.startsWith('..') && !isAllowed(each))), []);
+});
+
+test('only src/cluster can reach the network', () => {
+  const onlyParsesAddresses = ({ text }) => /^import \{(?: isIP\w*,?)+ \} from 'node:net'/m.test(text);
+  const network = imports.filter(
+    (each) =>
+      /^node:(?:https?2?|tls|dgram)$|^@kubernetes\//.test(each.target) ||
+      (each.target === 'node:net' && !onlyParsesAddresses(each)),
+  );
+  assert.ok(network.length > 0);
+  assert.equal(told(network.filter(({ folder, isType }) => folder !== 'cluster' && !isType)), []);
+});
+
+test('the analysis does no I/O and reads no clock', () => {
+  assert.equal(
+    told(imports.filter(({ folder, target }) => PURE.includes(folder) && /^node:(?!crypto$)/.test(target))),
+    [],
+  );
+  const impure = files.filter(
+    ({ folder, text }) => PURE.includes(folder) && /Date\.now|new Date\(\)|process\.|Math\.random/.test(text),
+  );
+  assert.equal(
+    impure.map(({ name }) => name),
+    [],
+  );
+});
+
+test('no rule imports another', () => {
+  const rules = files.filter(({ text }) => /^export const \w+: Rule = /m.test(text)).map(({ name }) => name);
+  assert.ok(rules.length > 0);
+  assert.equal(
+    told(imports.filter(({ name, local }) => rules.includes(local) && name !== join('analyze', 'rules', 'index.ts'))),
+    [],
+  );
+});
+
+test.run();

@@ -1,0 +1,32 @@
+import { Cluster } from '../../src/analyze/cluster.ts';
+import { diagnose } from '../../src/analyze/diagnose.ts';
+import { World } from '../support/world.ts';
+
+/**
+ * The code comes first among the findings, with this cause. `expected` may hold patterns for what it `says`, `advises`
+ * and `cautions`, the objects that it `affects`, its `severity`, and the codes of the alerts that come `alongside`.
+ */
+export const fires = (code, when, cause, stage, expected = {}) => ({ code, when, cause, stage, ...expected });
+
+/** A look-alike. The cluster is healthy, unless the case names the codes that are right `instead`. */
+export const quiet = (code, when, stage, ...instead) => ({ code, when, stage, instead });
+
+export function worldOf({ stage }) {
+  const world = new World();
+  stage(world);
+  return world;
+}
+
+export const diagnosisOf = (snapshot) => diagnose(new Cluster(snapshot));
+
+/** A Deployment in shop, applied by the Kustomization apps. */
+export function app(world, options) {
+  const apps = world.kustomization('apps');
+  return { apps, api: world.applies(apps, world.workload('shop/api', options)) };
+}
+
+/** A Deployment in shop, installed by the HelmRelease api. */
+export function chart(world, spec) {
+  const release = world.release('shop/api', spec);
+  return { release, api: world.applies(release, world.workload('shop/api')) };
+}

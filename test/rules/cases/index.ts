@@ -1,0 +1,19 @@
+import { APPLYING_CASES } from './applying.ts';
+import { CONTROLLER_CASES } from './controllers.ts';
+import { HELM_CASES } from './helm.ts';
+import { POD_CASES } from './pods.ts';
+import { REFERENCE_CASES } from './references.ts';
+import { RESOURCE_CASES } from './resources.ts';
+import { SILENT_CASES } from './silent.ts';
+import { SOURCE_CASES } from './sources.ts';
+
+export const CASES = [
+  ...APPLYING_CASES,
+  ...CONTROLLER_CASES,
+  ...HELM_CASES,
+  ...POD_CASES,
+  ...REFERENCE_CASES,
+  ...RESOURCE_CASES,
+  ...SILENT_CASES,
+  ...SOURCE_CASES,
+];

@@ -1,0 +1,373 @@
+import { ago, checking, deleted, fail, failUpgrade, patch, setCondition, timesOutOn } from '../../support/world.ts';
+import { app, chart, fires, quiet } from '../case.ts';
+
+const API = 'Deployment/shop/api';
+const CLAIM = 'PersistentVolumeClaim/shop/data';
+const HOOK_ERROR =
+  'Widget/shop/one dry-run failed (InternalError): failed calling webhook "check.example.org": failed to call webhook: Post "https://hooks.guard.svc:443/v?timeout=10s": ';
+
+const claim = (w, storageClassName) =>
+  w.add('PersistentVolumeClaim', 'shop/data', { spec: { storageClassName }, status: { phase: 'Pending' } });
+const lateClass = (w) => w.add('StorageClass', 'local', { volumeBindingMode: 'WaitForFirstConsumer' });
+const widget = (w, owner, body) => w.applies(owner, w.add('gadgets.example.org/v1/Widget', 'shop/one', body));
+const balancer = (w, release, ingress) =>
+  w.applies(
+    release,
+    w.add('Service', 'shop/edge', {
+      spec: { type: 'LoadBalancer', clusterIP: '10.0.0.9' },
+      status: { loadBalancer: { ingress } },
+    }),
+  );
+
+function webhook(w, error) {
+  w.add('ValidatingWebhookConfiguration', 'guard', {
+    webhooks: [{ name: 'check.example.org', clientConfig: { service: { namespace: 'guard', name: 'hooks' } } }],
+  });
+  fail(w.kustomization('apps'), 'ReconciliationFailed', HOOK_ERROR + error);
+}
+function served(w) {
+  w.add('Service', 'guard/hooks', { spec: { selector: { app: 'hooks' } } });
+  return w.workload('guard/hooks');
+}
+const withExpression = (current, status, failed) => (w) => {
+  const apps = w.kustomization('apps', {
+    healthCheckExprs: [{ apiVersion: 'gadgets.example.org/v1', kind: 'Widget', current, failed }],
+  });
+  widget(w, apps, { status });
+  checking(apps, '40m');
+};
+function convertedCrd(w) {
+  const conversion = {
+    strategy: 'Webhook',
+    webhook: { clientConfig: { service: { namespace: 'guard', name: 'hooks' } } },
+  };
+  return w.add('CustomResourceDefinition', 'widgets.gadgets.example.org', {
+    spec: { group: 'gadgets.example.org', names: { kind: 'Widget' }, conversion },
+  });
+}
+const metricsApi = (w, status) =>
+  setCondition(
+    w.add('APIService', 'v1.metrics.example.org', {
+      spec: { group: 'metrics.example.org', version: 'v1', service: { namespace: 'mon', name: 'adapter' } },
+    }),
+    'Available',
+    status,
+    'ServiceNotFound',
+    'no such service',
+  );
+function recreated(w) {
+  const { api } = app(w);
+  api.metadata.uid = 'uid-new';
+  w.pod(w.child(api, 'ReplicaSet', 'api-77aa', { spec: api.spec }), 'api-77aa-p');
+}
+
+export const RESOURCE_CASES = [
+  fires(
+    'rollout-stuck',
+    'the Deployment is paused',
+    API,
+    (w) => {
+      const { apps, api } = app(w);
+      timesOutOn(apps, patch(api, { spec: { paused: true }, status: { updatedReplicas: 0 } }));
+    },
+    { advises: /rollout resume deployment\/api/ },
+  ),
+  fires(
+    'rollout-stuck',
+    'its pods could not be read',
+    API,
+    (w) => {
+      const { apps, api } = app(w);
+      w.crash(api);
+      w.forbidden = ['Pod'];
+      timesOutOn(apps, api);
+    },
+    { says: /pods are not in the snapshot/ },
+  ),
+  quiet('rollout-stuck', 'a Job runs within its timeout', (w) => {
+    w.applies(w.root, patch(w.workload('shop/import', { kind: 'Job' }), { status: { conditions: [] } }));
+    checking(w.root, '12m');
+  }),
+
+  fires(
+    'scaled-to-zero',
+    "a webhook's Deployment has no replicas",
+    'Deployment/guard/hooks',
+    (w) => {
+      const hooks = patch(served(w), {
+        spec: { replicas: 0 },
+        status: { replicas: 0, updatedReplicas: 0, readyReplicas: 0, availableReplicas: 0 },
+      });
+      w.remove(...w.ownedBy(hooks));
+      webhook(w, 'no endpoints available for service "hooks"');
+    },
+    { affects: ['Kustomization/flux-system/apps'] },
+  ),
+  quiet('scaled-to-zero', 'nothing needs it', (w) =>
+    patch(app(w).api, { spec: { replicas: 0 }, status: { replicas: 0, updatedReplicas: 0, readyReplicas: 0 } }),
+  ),
+
+  fires(
+    'claim-not-bound',
+    'the class does not exist',
+    CLAIM,
+    (w) => {
+      const { apps, api } = app(w, { pod: { volumes: [{ persistentVolumeClaim: { claimName: 'data' } }] } });
+      lateClass(w);
+      claim(w, 'fast');
+      setCondition(
+        w.unready(api, {}, { phase: 'Pending' }),
+        'PodScheduled',
+        'False',
+        'Unschedulable',
+        'pod has unbound immediate PersistentVolumeClaims',
+      );
+      timesOutOn(apps, api);
+    },
+    { says: /StorageClass fast, which does not exist.*only local/s, affects: [API] },
+  ),
+  fires(
+    'claim-not-bound',
+    'a check waits for a claim that no pod mounts',
+    CLAIM,
+    (w) => {
+      lateClass(w);
+      w.applies(w.root, claim(w, 'local'));
+      checking(w.root, '10m');
+    },
+    { says: /WaitForFirstConsumer/, advises: /rollout restart deployment\/kustomize-controller/ },
+  ),
+  fires(
+    'claim-not-bound',
+    'the provisioner is silent',
+    CLAIM,
+    (w) => {
+      w.add('StorageClass', 'disk', { provisioner: 'disk.example.org' });
+      w.event(w.applies(w.root, claim(w, 'disk')), 'ExternalProvisioning', 'Waiting for a volume to be created', {
+        type: 'Normal',
+      });
+    },
+    { says: /disk\.example\.org has not answered/ },
+  ),
+  quiet('claim-not-bound', 'nothing waits for an unused claim', (w) =>
+    w.applies(w.root, claim(w, lateClass(w).metadata.name)),
+  ),
+
+  fires(
+    'node-not-ready',
+    'a controller is on a dead node',
+    'Node/spare',
+    (w) => {
+      setCondition(
+        w.add('Node', 'spare'),
+        'Ready',
+        'Unknown',
+        'NodeStatusUnknown',
+        'Kubelet stopped posting node status.',
+      );
+      w.podsOf(w.controllers['kustomize-controller'])[0].spec.nodeName = 'spare';
+    },
+    { severity: 'critical', affects: ['Kustomization/flux-system/root'], cautions: /force-delete/ },
+  ),
+  quiet('node-not-ready', 'nothing of ours runs there', (w) =>
+    setCondition(w.add('Node', 'spare'), 'Ready', 'Unknown'),
+  ),
+
+  fires('load-balancer-pending', "Helm's wait needs an address", 'Service/shop/edge', (w) =>
+    balancer(w, failUpgrade(chart(w).release, 'context deadline exceeded')),
+  ),
+  quiet('load-balancer-pending', 'the release is Ready without one', (w) => balancer(w, chart(w).release)),
+
+  fires(
+    'stale-observed-generation',
+    'the operator left the field behind',
+    'Widget/shop/one',
+    (w) => {
+      w.workload('gadgets/gadgets-operator');
+      const apps = checking(w.kustomization('apps', { interval: '1h' }), '10m', '59m30s');
+      setCondition(
+        widget(w, patch(apps, { spec: { timeout: undefined } }), {
+          metadata: { generation: 4 },
+          status: { observedGeneration: 3 },
+        }),
+        'Synced',
+        'True',
+      );
+    },
+    {
+      says: /Synced=True does not count.*gadgets-operator \(1\.0\.0, 1 of 1 ready, 0 restarts.*1h less 30 seconds: 59m30s/s,
+    },
+  ),
+  quiet('stale-observed-generation', 'the spec changed seconds ago', (w) =>
+    widget(w, checking(w.root, '5s'), { metadata: { generation: 4 }, status: { observedGeneration: 3 } }),
+  ),
+  quiet(
+    'stale-observed-generation',
+    'its operator is the one that is down',
+    (w) => {
+      w.crash(w.workload('gadgets/gadgets-operator'));
+      widget(w, checking(w.root, '10m'), { metadata: { generation: 4 }, status: { observedGeneration: 3 } });
+    },
+    'crash-loop',
+  ),
+
+  fires(
+    'resource-not-ready',
+    'a custom resource reports an error',
+    'Widget/shop/one',
+    (w) => timesOutOn(w.root, fail(widget(w, w.root), 'Rejected', 'quota of the account is spent')),
+    { says: /quota of the account/ },
+  ),
+  fires(
+    'resource-not-ready',
+    'it should have made a missing Secret',
+    'ExternalSecret/shop/db',
+    (w) => {
+      fail(
+        w.add('secrets.example.org/v1/ExternalSecret', 'shop/db'),
+        'SecretSyncedError',
+        'could not get data from provider',
+      );
+      w.stall(app(w).api, 'CreateContainerConfigError', 'secret "db" not found');
+    },
+    { affects: [API, 'Secret/shop/db'] },
+  ),
+  quiet('resource-not-ready', 'it is still being created', (w) =>
+    fail(widget(w, checking(w.root, '8m')), 'Creating', 'provisioning', '8m'),
+  ),
+
+  fires(
+    'health-expression-unmet',
+    'the expression reads a field that is not there',
+    'Kustomization/flux-system/apps',
+    withExpression('status.done == true', { ready: true }),
+    { says: /cannot be evaluated/ },
+  ),
+  fires(
+    'health-expression-unmet',
+    'the failed expression is true',
+    'Widget/shop/one',
+    withExpression('status.parts == 3', { parts: 0 }, 'status.parts < 1'),
+  ),
+  quiet(
+    'health-expression-unmet',
+    'the expression passes',
+    withExpression('status.parts + 1 == 4', { parts: 3 }),
+    'unexplained-failure',
+  ),
+
+  fires(
+    'webhook-unreachable',
+    'its Service is gone',
+    'ValidatingWebhookConfiguration/guard',
+    (w) => webhook(w, 'service "hooks" not found'),
+    { says: /left behind/, affects: ['Kustomization/flux-system/apps'] },
+  ),
+  fires(
+    'webhook-unreachable',
+    'its certificate is not trusted',
+    'ValidatingWebhookConfiguration/guard',
+    (w) => served(w) && webhook(w, 'x509: certificate has expired'),
+    { says: /caBundle/ },
+  ),
+  fires('webhook-unreachable', 'a policy isolates its pod', 'NetworkPolicy/guard/deny', (w) => {
+    w.add('NetworkPolicy', 'guard/deny', { spec: { podSelector: {}, policyTypes: ['Ingress'] } });
+    served(w);
+    webhook(w, 'context deadline exceeded');
+  }),
+  fires('webhook-unreachable', 'its configuration may not be read', 'Kustomization/flux-system/apps', (w) => {
+    w.forbidden = ['ValidatingWebhookConfiguration'];
+    webhook(w, 'connection refused');
+  }),
+  quiet(
+    'webhook-unreachable',
+    'its pods crash',
+    (w) => w.crash(served(w)) && webhook(w, 'connection refused'),
+    'crash-loop',
+  ),
+
+  fires(
+    'webhook-was-not-ready',
+    'the pod came up after the failure',
+    'Kustomization/flux-system/apps',
+    (w) => {
+      setCondition(w.podsOf(served(w))[0], 'Ready', 'True', '', '', '3m');
+      webhook(w, 'connection refused');
+    },
+    { severity: 'warning', advises: /dependsOn/ },
+  ),
+  quiet(
+    'webhook-was-not-ready',
+    'the pod was ready all along',
+    (w) => served(w) && webhook(w, 'connection refused'),
+    'webhook-unreachable',
+  ),
+
+  fires(
+    'api-service-unavailable',
+    'it holds a namespace',
+    'APIService/v1.metrics.example.org',
+    (w) => {
+      metricsApi(w, 'False');
+      const namespace = setCondition(
+        deleted(w.add('Namespace', 'old'), '2h'),
+        'NamespaceDeletionDiscoveryFailure',
+        'True',
+        'DiscoveryFailed',
+        'unable to retrieve the complete list of server APIs: metrics.example.org/v1: stale',
+      );
+      fail(
+        w.root,
+        'ReconciliationFailed',
+        `timeout waiting for: [Namespace/${namespace.metadata.name} status: 'Terminating']`,
+      );
+    },
+    { severity: 'critical', affects: ['Namespace/old', 'Kustomization/flux-system/root'] },
+  ),
+  quiet('api-service-unavailable', 'it is available', (w) => metricsApi(w, 'True')),
+
+  fires(
+    'conversion-webhook-broken',
+    'an apply needs it',
+    'CustomResourceDefinition/widgets.gadgets.example.org',
+    (w) => {
+      convertedCrd(w);
+      fail(
+        w.root,
+        'ReconciliationFailed',
+        'Widget/shop/one dry-run failed: conversion webhook for gadgets.example.org/v1beta1, Kind=Widget failed: EOF',
+      );
+    },
+    { says: /Service guard\/hooks does not exist/, cautions: /Do not delete the CRD/ },
+  ),
+  quiet('conversion-webhook-broken', 'no error names it', convertedCrd),
+
+  fires('orphaned-replicaset', 'the Deployment was made again', 'ReplicaSet/shop/api-5d8f', recreated, {
+    advises: /--replicas=0.*delete replicaset\/api-5d8f/,
+    affects: [API],
+  }),
+  fires(
+    'orphaned-replicaset',
+    'a conversion webhook stops an older collector',
+    'CustomResourceDefinition/widgets.gadgets.example.org',
+    (w) => {
+      w.facts.kubernetesVersion = 'v1.30.2';
+      convertedCrd(w);
+      recreated(w);
+    },
+  ),
+  fires(
+    'orphaned-replicaset',
+    'a newer collector would carry on',
+    'ReplicaSet/shop/api-5d8f',
+    (w) => convertedCrd(w) && recreated(w),
+  ),
+  quiet('orphaned-replicaset', 'Deployments could not be listed', (w) => {
+    app(w);
+    w.forbidden = ['Deployment'];
+  }),
+  quiet('orphaned-replicaset', 'the ReplicaSet is already being deleted', (w) => {
+    recreated(w);
+    w.find('ReplicaSet', 'api-5d8f').metadata.deletionTimestamp = ago('2s');
+  }),
+];
