@@ -11,8 +11,6 @@ import { lastWordsOf } from '../model/logs.ts';
 import { lastExitOf } from '../model/trouble.ts';
 import { containerOf, type PodAccount, type PodCase } from './account.ts';
 
-const IN_TITLE = 90;
-
 const EXIT_HINTS: [RegExp, string][] = [
   [/exec format error/, "That means the image was built for another CPU architecture than the node's."],
   [
@@ -76,15 +74,12 @@ export function crash(podCase: PodCase): PodAccount {
   );
   const ending = exit?.exitCode === undefined ? 'exits' : `exits with code ${exit.exitCode}`;
   return {
-    problem: isError ? `crashes: ${quote(words, IN_TITLE)}` : `crashes: container ${container?.name} ${ending}`,
+    problem: isError ? `crashes: ${quote(words, 90)}` : `crashes: container ${container?.name} ${ending}`,
     meaning: sentences(
       `Container ${container?.name} starts, and then ${ending}.`,
       exit?.exitCode === 0 && 'It ends without an error, but this kind of workload must keep running.',
       restarts(podCase),
-      !words && 'The snapshot has no log of it.',
-      words &&
-        (!isError || words.length > IN_TITLE) &&
-        `Its last ${isError ? 'error' : 'words'}: ${quote(words, 300)}.`,
+      words ? `Its last ${isError ? 'error' : 'words'}: ${quote(words, 300)}.` : 'The snapshot has no log of it.',
       EXIT_HINTS.find(([pattern]) => pattern.test(words))?.[1],
     ),
     evidence: present(logged && marked(fromLog(logged), isError ? logged.text : undefined)),
