@@ -26,6 +26,7 @@ export class Walk {
   readonly followed = new Set<KubeObject>();
   readonly wanted = new Map<string, Want>();
   readonly relations: Relations;
+  private unfollowed: KubeObject[];
 
   constructor(
     readonly store: Store,
@@ -33,10 +34,21 @@ export class Walk {
     readonly namespace?: string,
   ) {
     this.relations = new Relations(store);
+    this.unfollowed = store.objects();
   }
 
   inScope({ metadata }: KubeObject): boolean {
     return !this.namespace || metadata.namespace === this.namespace;
+  }
+
+  /** Those of the objects not yet followed that pass the test. */
+  others(test: (object: KubeObject) => unknown): KubeObject[] {
+    this.unfollowed = this.unfollowed.filter((object) => !this.followed.has(object));
+    return this.unfollowed.filter(test);
+  }
+
+  othersInScope(test: (object: KubeObject) => unknown): KubeObject[] {
+    return this.others((object) => this.inScope(object) && test(object));
   }
 
   /** Adds the objects that have been read to `found`. The others are wanted. */
