@@ -44,6 +44,12 @@ export const shortRevision = (text = ''): string => text.replace(/\b(?:sha\d+:)?
 
 export const paragraphsOf = ({ explanation }: Finding): string[] => explanation.split(/\n\s*\n/).filter(Boolean);
 
+/** The first paragraph, and the second too if both are short. */
+export function gistOf(finding: Finding): string {
+  const [first = '', second = ''] = paragraphsOf(finding);
+  return shorten(first.length + second.length <= 400 ? `${first} ${second}`.trim() : first, 700);
+}
+
 /** Splits prose at its `backticked` words. */
 export const spansOf = (prose: string): { text: string; code: boolean }[] =>
   prose

@@ -21,7 +21,7 @@ test('an incident reads as verdict, cause, chain, first step and caution', async
             Kustomization flux-system/storefront: health check failed
             └ waits for HelmRelease shop/api: upgrade failed, will not retry
               └ waits for Deployment shop/api: 0 of 2 ready
-            Its container has been killed 9 times.
+            Its container has been killed 9 times. Helm gave up waiting for it.
             ► Raise the limit.
               kubectl -n shop edit helmrelease api
             ! Deleting the release would delete its volume.

@@ -2,7 +2,7 @@ import type { Diff, DiffSide } from '../../analyze/report.ts';
 import { formatNumber } from '../../kube/count.ts';
 import { pathOf } from '../../kube/ref.ts';
 import { CHANGES, changeOf, diffHeadlineOf, findingGroupsOf } from '../diff-wording.ts';
-import { capped, contextOf, paragraphsOf, spansOf, VERDICTS } from '../wording.ts';
+import { capped, contextOf, gistOf, spansOf, VERDICTS } from '../wording.ts';
 import { titleView } from './finding.ts';
 import { page } from './page.ts';
 import { tableOf } from './tables.ts';
@@ -25,7 +25,7 @@ export function diffAsHtml(diff: Diff): string {
     const { shown, more } = capped(items, 200);
     const findings = shown.map((finding) => ({
       ...titleView(finding),
-      summary: spansOf(paragraphsOf(finding)[0] ?? ''),
+      summary: spansOf(gistOf(finding)),
     }));
     return { name, tone, amount: formatNumber(items.length), findings, more };
   });

@@ -2,7 +2,7 @@ import type { ChainLink, Evidence, Finding, Step } from '../../analyze/report.ts
 import { count } from '../../kube/count.ts';
 import { oneLine, shorten } from '../../kube/printable.ts';
 import { labelOf } from '../../kube/ref.ts';
-import { affectedBy, capped, foldChain, paragraphsOf, SEVERITY_TONES, spansOf } from '../wording.ts';
+import { affectedBy, capped, foldChain, gistOf, paragraphsOf, SEVERITY_TONES, spansOf } from '../wording.ts';
 import type { Anchors } from './anchors.ts';
 
 const CONTEXT = 1000;
@@ -50,7 +50,7 @@ export function leadView(finding: Finding, anchors: Anchors): object {
   const [step] = finding.steps;
   return {
     ...titleView(finding, 'finding-0'),
-    summary: prose(paragraphsOf(finding)[0] ?? ''),
+    summary: prose(gistOf(finding)),
     chain: finding.chain.length > 1 ? chainView(finding.chain, anchors, 4) : [],
     affected: affectedView(finding, anchors, 5),
     step: step && stepView(step),

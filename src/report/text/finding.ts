@@ -1,7 +1,7 @@
 import type { ChainLink, Finding, Step } from '../../analyze/report.ts';
 import { shorten } from '../../kube/printable.ts';
 import { labelOf } from '../../kube/ref.ts';
-import { affectedBy, capped, foldChain, paragraphsOf, SEVERITY_TONES } from '../wording.ts';
+import { affectedBy, capped, foldChain, gistOf, paragraphsOf, SEVERITY_TONES } from '../wording.ts';
 import type { Screen } from './screen.ts';
 
 const SEVERITY_COLUMN = 10;
@@ -46,7 +46,7 @@ export function writeBrief(screen: Screen, finding: Finding): void {
   const [caution] = finding.cautions;
   writeTitle(screen, finding);
   if (finding.chain.length > 1) writeChain(screen, finding.chain, { indent, limit: 6 });
-  screen.write(shorten(paragraphsOf(finding)[0] ?? '', 700), { indent });
+  screen.write(gistOf(finding), { indent });
   if (step) writeStep(screen, step, '► ');
   if (caution) writeCaution(screen, caution, 700);
 }
