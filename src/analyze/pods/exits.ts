@@ -1,6 +1,7 @@
 // Containers that start, and then end or never become ready.
 
 import { count } from '../../kube/count.ts';
+import { isKube } from '../../kube/kinds.ts';
 import { kubectl, look, sh } from '../advice/commands.ts';
 import { fromLog, marked } from '../advice/evidence.ts';
 import { changeSteps } from '../advice/git.ts';
@@ -28,6 +29,21 @@ export function readLog({ workload, trouble: { pod, container } }: PodCase, text
   return look(text, kubectl('logs', pod ?? workload, container?.name ? sh`-c ${container.name}` + previous : ''));
 }
 
+/** The fix replaces the pod, so a log that is read afterwards is found by the workload's labels. */
+function fixThenLog(podCase: PodCase, fix: Step[]): Step[] {
+  const { workload, trouble } = podCase;
+  const labels = isKube(workload, 'Deployment', 'StatefulSet', 'DaemonSet')
+    ? workload.spec?.selector?.matchLabels
+    : undefined;
+  if (!labels)
+    return [readLog(podCase, 'Read the whole log of the run that failed, before a retry removes it.'), ...fix];
+  const selector = Object.entries(labels)
+    .map((entry) => entry.join('='))
+    .join();
+  const command = sh`kubectl logs -l ${selector} -n ${workload.metadata.namespace} -c ${trouble.container?.name} --tail=50 --prefix --ignore-errors`;
+  return [...fix, look('If it still fails, read what its pods log.', command)];
+}
+
 const restarts = ({ trouble }: PodCase) => {
   const times = trouble.container?.restartCount ?? 0;
   return times > 0 && `It has been restarted ${count(times, 'time')}.`;
@@ -53,10 +69,10 @@ export function outOfMemory(podCase: PodCase): PodAccount {
       `Container ${name} uses more memory than its limit of ${limit}, so it is OOMKilled.`,
       restarts(podCase),
     ),
-    steps: [
-      ...changeSteps(cluster, workload, `Raise the memory limit of container ${name} above ${limit}`),
-      readLog(podCase, 'If it never needed that much before, see what it was doing when it was killed.'),
-    ],
+    steps: fixThenLog(
+      podCase,
+      changeSteps(cluster, workload, `Raise the memory limit of container ${name} above ${limit}`),
+    ),
   };
 }
 
@@ -84,9 +100,7 @@ export function crash(podCase: PodCase): PodAccount {
     ),
     evidence: present(logged && marked(fromLog(logged), isError ? logged.text : undefined)),
     signature: isError ? signatureOf(words, workload) : undefined,
-    steps: isError
-      ? [...fix, readLog(podCase, 'For more than that one line, read the log of the run that failed.')]
-      : [readLog(podCase, 'Read the log of the run that failed.'), ...fix],
+    steps: isError ? fixThenLog(podCase, fix) : [readLog(podCase, 'Read the log of the run that failed.'), ...fix],
   };
 }
 

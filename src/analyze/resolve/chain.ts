@@ -38,9 +38,13 @@ export function chainOf(cluster: Cluster, fault: Fault, path: Edge[]): ChainLink
   ];
   const position = steps.findIndex(({ ref }) => keyOf(ref) === keyOf(fault.cause));
   const links = position < 0 ? [...steps, { ref: fault.cause, via: 'is stopped by' }] : steps.slice(0, position + 1);
+  const stateAt = (ref: Ref, index: number) => {
+    const state = describeState(cluster, ref);
+    return state === 'Ready' && links[index + 1]?.via === 'reads' ? 'Ready, on what was last fetched' : state;
+  };
   return links.map(({ ref, via }, index) => ({
     ...ref,
     ...(via ? { via } : {}),
-    state: (index === links.length - 1 && fault.state) || describeState(cluster, ref),
+    state: (index === links.length - 1 && fault.state) || stateAt(ref, index),
   }));
 }

@@ -91,7 +91,7 @@ function read(cluster: Cluster, object: FluxObject, failure: Failure): Fault | u
       cause,
       at: refOf(object),
       signature,
-      explanation: present(meaning, `The error: ${quote(innermost(error), 420)}.`, consequenceOf(cluster, object)),
+      explanation: present(`${meaning} The error: ${quote(innermost(error), 420)}.`, consequenceOf(cluster, object)),
       evidence: [marked(failure.evidence, match[0]), ...evidence],
     };
   });

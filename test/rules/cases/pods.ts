@@ -66,11 +66,12 @@ export const POD_CASES = [
     'a container exits',
     API,
     broken((w, api) => w.crash(api, {}, 'FATAL no queue is configured')),
-    { says: /no queue is configured/, advises: /logs pod\/api-5d8f-k2x -n shop -c main --previous/ },
+    { says: /no queue is configured/, advises: /^Correct.*logs -l app=api -n shop -c main/s },
   ),
   fires('crash-loop', 'nothing waits for it', API, (w) => w.crash(app(w).api), {
     severity: 'warning',
     says: /still shows Ready/,
+    advises: /^Read.*logs pod\/api-5d8f-k2x -n shop -c main --previous/,
     affects: ['Kustomization/flux-system/apps'],
   }),
   fires('crash-loop', 'it is caught between two crashes', API, (w) => {
