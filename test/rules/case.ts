@@ -1,6 +1,6 @@
 import { Cluster } from '../../src/analyze/cluster.ts';
 import { diagnose } from '../../src/analyze/diagnose.ts';
-import { World } from '../support/world.ts';
+import { World } from './world.ts';
 
 /**
  * The code comes first among the findings, with this cause. `expected` may hold patterns for what it `says`, `advises`

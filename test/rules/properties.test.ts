@@ -4,9 +4,10 @@ import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { sh } from '../../src/analyze/advice/commands.ts';
 import { analyze } from '../../src/analyze/analyze.ts';
-import { awaits, failUpgrade, timesOutOn, World } from '../support/world.ts';
 import { app, diagnosisOf, worldOf } from './case.ts';
 import { CASES } from './cases/index.ts';
+import { awaits, failUpgrade, timesOutOn } from './changes.ts';
+import { World } from './world.ts';
 
 const SEED = 20260302;
 const anyCase = fc.constantFrom(...CASES);

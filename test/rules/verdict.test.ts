@@ -1,7 +1,8 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { ago, fail, patch, timesOutOn, World } from '../support/world.ts';
 import { app, diagnosisOf } from './case.ts';
+import { ago, fail, patch, timesOutOn } from './changes.ts';
+import { World } from './world.ts';
 
 const verdictWithout = (...forbidden) => diagnosisOf(Object.assign(new World(), { forbidden }).snapshot()).verdict;
 

@@ -6,7 +6,7 @@ import type { Step } from '../finding.ts';
 
 export type Target = Ref | KubeObject;
 
-export const toRef = (target: Target): Ref => ('metadata' in target ? refOf(target) : target);
+const toRef = (target: Target): Ref => ('metadata' in target ? refOf(target) : target);
 
 function quoteWord(value: string | number | undefined): string {
   // No real name starts with a dash or holds a control character. A forged one must not become a flag or a line.

@@ -24,7 +24,7 @@ const fetchCommit = (kustomization: Kustomization) => reconcile(kustomization, '
 export function locationOf(cluster: Cluster, kustomization: Kustomization): string {
   const source = sourceOf(kustomization);
   const address = textAt(cluster.find(source), 'spec.url') ?? (source ? labelOf(source) : 'its source');
-  return `${address}, path \`${kustomization.spec?.path || './'}\``;
+  return `${address}, path \`${kustomization.spec?.path?.replaceAll('\\', '/') || './'}\``;
 }
 
 /** The object's appliers, nearest first, up to the first Kustomization. */

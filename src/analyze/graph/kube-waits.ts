@@ -80,7 +80,7 @@ function customWaits(cluster: Cluster, object: KubeObject): Wait[] {
   ];
 }
 
-export const terminatingByNamespace = perCluster((cluster) =>
+const terminatingByNamespace = perCluster((cluster) =>
   groupBy(cluster.objects, ({ metadata }) => (metadata.deletionTimestamp ? metadata.namespace : undefined)),
 );
 

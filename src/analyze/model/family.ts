@@ -17,7 +17,7 @@ export const isWorkload = (object: KubeObject): object is Workload & { kind: (ty
 export const ownerRefOf = ({ metadata }: KubeObject, { kind = '', name = '', apiVersion }: OwnerReference): Ref =>
   makeRef(kind, metadata.namespace, name, apiVersion && groupOf(apiVersion));
 
-export function ownerOf(cluster: Cluster, object: KubeObject): KubeObject | undefined {
+function ownerOf(cluster: Cluster, object: KubeObject): KubeObject | undefined {
   const references = object.metadata.ownerReferences ?? [];
   const reference = references.find(({ controller }) => controller) ?? references[0];
   const owner = reference && cluster.find(ownerRefOf(object, reference));

@@ -72,7 +72,7 @@ export const stateOf = perObject((cluster, object: FluxObject): State => {
   const pending = pendingRevisionOf(cluster, object);
   return pending
     ? { name: 'behind', text: `Ready, but has not applied ${shortRevision(pending)}` }
-    : { name: 'ready', text: 'Ready' };
+    : { name: 'ready', text: hasNoStatus(object) ? 'has no status' : 'Ready' };
 });
 
 /** The object has failed, or has taken too long. Whatever it waits for needs no more patience. */

@@ -24,7 +24,7 @@ const EXIT_HINTS: [RegExp, string][] = [
   ],
 ];
 
-export function readLog({ workload, trouble: { pod, container } }: PodCase, text: string): Step {
+function readLog({ workload, trouble: { pod, container } }: PodCase, text: string): Step {
   const previous = container?.restartCount && !container.state?.terminated ? ' --previous' : '';
   return look(text, kubectl('logs', pod ?? workload, container?.name ? sh`-c ${container.name}` + previous : ''));
 }

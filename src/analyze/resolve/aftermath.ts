@@ -1,4 +1,5 @@
 // What is true of the Flux objects above a cause, whatever the cause is.
+
 import { isFlux } from '../../flux/kinds.ts';
 import { waitedFor } from '../../flux/messages.ts';
 import type { FluxObject } from '../../flux/objects.ts';
@@ -16,6 +17,7 @@ import type { Fault } from '../fault.ts';
 import type { Evidence, Step } from '../finding.ts';
 import { attemptOf, intervalOf, retryIntervalOf, timeoutOf } from '../model/attempt.ts';
 import { failureOf } from '../model/failure.ts';
+import { missedController } from '../model/outage.ts';
 import { stateOf } from '../model/state.ts';
 
 const LONG_TIMEOUT = 15 * MINUTE;
@@ -69,7 +71,11 @@ export function aftermathOf(cluster: Cluster, fault: Fault, blocked: FluxObject[
   const isChecking = (object: FluxObject) =>
     attemptOf(object)?.stage === 'wait' || failureOf(cluster, object)?.reason === 'HealthCheckFailed';
   const checker =
-    fault.role === 'root' ? undefined : unready.find((object) => isFlux(object, 'Kustomization') && isChecking(object));
+    fault.role === 'root'
+      ? undefined
+      : unready.find(
+          (object) => isFlux(object, 'Kustomization') && isChecking(object) && !missedController(cluster, object),
+        );
   const retriesItself = fault.steps.some(({ command }) => /--reset|flux resume helmrelease/.test(command ?? ''));
   const exhausted = unready.filter(hasGivenUp);
   const deleting =
@@ -95,6 +101,6 @@ export function aftermathOf(cluster: Cluster, fault: Fault, blocked: FluxObject[
       ...exhausted.slice(0, retriesItself ? 0 : MOST_RELEASES).map((release) => retryRelease(cluster, release)),
       shorten,
     ),
-    cautions: applier && !fault.cautions?.length ? present(deletionCaution(cluster, [applier])) : [],
+    cautions: applier && !fault.cautions?.length && !fault.willPass ? present(deletionCaution(cluster, [applier])) : [],
   };
 }

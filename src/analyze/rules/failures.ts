@@ -18,6 +18,7 @@ import { CREDENTIAL_ERRORS } from '../errors/credentials.ts';
 import { HELM_ERRORS, HOOK_ERRORS } from '../errors/helm.ts';
 import type { KnownError } from '../errors/known-error.ts';
 import { CONNECTION_ERRORS, NETWORK_ERRORS } from '../errors/network.ts';
+import { PREREQUISITE_ERRORS } from '../errors/prerequisites.ts';
 import { addressHolderOf } from '../errors/remote.ts';
 import { SERVER_ERRORS, SETTING_ERRORS } from '../errors/settings.ts';
 import { SOURCE_ERRORS } from '../errors/sources.ts';
@@ -29,6 +30,7 @@ const KNOWN_ERRORS: KnownError[] = [
   ...SETTING_ERRORS,
   ...HELM_ERRORS,
   ...BUILD_ERRORS,
+  ...PREREQUISITE_ERRORS,
   ...APPLY_ERRORS,
   ...HOOK_ERRORS,
   ...NETWORK_ERRORS,

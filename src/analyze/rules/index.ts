@@ -17,6 +17,7 @@ import { leftovers } from './quiet/leftovers.ts';
 import { manualEdits } from './quiet/manual-edits.ts';
 import { noEffect } from './quiet/no-effect.ts';
 import { notifications } from './quiet/notifications.ts';
+import { receivers } from './quiet/receivers.ts';
 import { cycles } from './references/cycles.ts';
 import { missing } from './references/missing.ts';
 import { suspended } from './references/suspended.ts';
@@ -33,35 +34,36 @@ import { webhooks } from './workloads/webhooks.ts';
 
 /** Their order has no effect on the findings. */
 export const RULES: Rule[] = [
-  outdatedWait,
-  vanished,
-  finalizers,
-  fluxNamespace,
-  failures,
-  down,
-  idle,
-  saturated,
-  unwatched,
-  versions,
-  drift,
-  timeouts,
-  contested,
-  imageUpdates,
-  leftovers,
-  manualEdits,
-  noEffect,
-  notifications,
-  cycles,
-  missing,
-  suspended,
-  unseen,
-  unexplained,
   apis,
   claims,
+  contested,
   customResources,
+  cycles,
+  down,
+  drift,
+  failures,
+  finalizers,
+  fluxNamespace,
+  idle,
+  imageUpdates,
   infrastructure,
+  leftovers,
+  manualEdits,
+  missing,
+  noEffect,
+  notifications,
   orphans,
+  outdatedWait,
   pods,
+  receivers,
   rollouts,
+  saturated,
+  suspended,
+  timeouts,
+  unexplained,
+  unseen,
+  unwatched,
+  vanished,
+  versions,
   webhooks,
 ];

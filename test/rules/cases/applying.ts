@@ -1,30 +1,13 @@
-import { fail, failUpgrade, patch, timesOutOn } from '../../support/world.ts';
-import { app, chart, fires, quiet } from '../case.ts';
+import { chart, fires, quiet } from '../case.ts';
+import { fail, failUpgrade } from '../changes.ts';
+import { applying, failing, recovered } from './kustomization.ts';
 
 const APPS = 'Kustomization/flux-system/apps';
-const SOURCE_CONTROLLER = 'Deployment/flux-system/source-controller';
 const NO_PATH = 'kustomization path not found: stat /tmp/k-1234567/x: no such file or directory';
 const ENCRYPTED = 'Secret/shop/login is SOPS encrypted, configuring decryption is required';
-const DOWNLOAD = 'failed to download archive: GET http://source-controller.flux-system.svc.cluster.local./x.tar.gz: ';
 const NO_KIND = 'Widget/shop/one dry-run failed: no matches for kind "Widget" in version "gadgets.example.org/v2"';
 
-const failing = (reason, error, spec) => (w) => fail(patch(app(w).apps, { spec: spec ?? {} }), reason, error);
 const building = (error, spec) => failing('BuildFailed', error, spec);
-const applying = (error, spec) => failing('ReconciliationFailed', error, spec);
-const remote = (reason, error) => (w) =>
-  w.add('Secret', 'flux-system/far') && failing(reason, error, { kubeConfig: { secretRef: { name: 'far' } } })(w);
-const download =
-  (error, prepare = () => {}) =>
-  (w) => {
-    w.add('Service', 'flux-system/source-controller', { spec: { selector: { app: 'source-controller' } } });
-    prepare(w);
-    failing('ArtifactFailed', DOWNLOAD + error)(w);
-  };
-const recovered = (code, error) =>
-  quiet(code, 'the Kustomization has recovered', (w) =>
-    w.event(app(w).apps, 'ReconciliationFailed', error, { age: '30m' }),
-  );
-
 export const APPLYING_CASES = [
   fires('path-not-found', 'a folder has moved', APPS, failing('ArtifactFailed', NO_PATH), {
     advises: /spec\.path.*sourceignore/s,
@@ -228,124 +211,5 @@ export const APPLYING_CASES = [
     'a CRD is invalid otherwise',
     applying('CustomResourceDefinition/x.example.org dry-run failed (Invalid): spec.scope: Required value'),
     'object-invalid',
-  ),
-
-  fires(
-    'artifact-download-failed',
-    'packets are dropped',
-    SOURCE_CONTROLLER,
-    download('dial tcp 10.0.0.5:80: i/o timeout'),
-    { says: /pod network/, affects: [APPS] },
-  ),
-  fires(
-    'artifact-download-failed',
-    'the cluster has another domain',
-    SOURCE_CONTROLLER,
-    download('lookup source-controller: no such host'),
-    { advises: /--cluster-domain/ },
-  ),
-  fires(
-    'artifact-download-failed',
-    'a policy denies all ingress',
-    'NetworkPolicy/flux-system/deny',
-    download('i/o timeout', (w) =>
-      w.add('NetworkPolicy', 'flux-system/deny', { spec: { podSelector: {}, policyTypes: ['Ingress'] } }),
-    ),
-  ),
-  fires(
-    'artifact-download-failed',
-    'the request goes to a proxy',
-    'Deployment/flux-system/kustomize-controller',
-    download('status: 503', (w) =>
-      w.reinstall('kustomize-controller', { env: [{ name: 'HTTP_PROXY', value: 'http://proxy:3128' }] }),
-    ),
-    { advises: /NO_PROXY/ },
-  ),
-  quiet(
-    'artifact-download-failed',
-    'source-controller is down',
-    download('connection refused', (w) => w.crash(w.controllers['source-controller'])),
-    'controller-down',
-  ),
-
-  fires(
-    'reference-denied',
-    'tenants are kept apart',
-    APPS,
-    failing('AccessDenied', "can't access 'GitRepository/other/x', cross-namespace references have been blocked"),
-  ),
-  quiet(
-    'reference-denied',
-    'a gate is the reason',
-    failing('AccessDenied', "can't access 'ExternalArtifact/a/b', ExternalArtifact feature gate is disabled"),
-    'feature-gate-disabled',
-  ),
-  fires(
-    'feature-gate-disabled',
-    'a field needs one',
-    APPS,
-    failing('FeatureGateDisabled', 'to use spec.decryption.serviceAccountName, enable ObjectLevelWorkloadIdentity'),
-  ),
-  recovered('feature-gate-disabled', 'feature gate is disabled'),
-  fires(
-    'spec-invalid',
-    'an expression does not parse',
-    APPS,
-    failing('InvalidCELExpression', 'Syntax error: mismatched input'),
-  ),
-  recovered('spec-invalid', 'failed to parse the CEL expression'),
-
-  fires(
-    'remote-cluster-failure',
-    'its health check fails',
-    APPS,
-    remote('HealthCheckFailed', "timeout waiting for: [Deployment/shop/api status: 'InProgress']"),
-    { advises: /--context REMOTE/ },
-  ),
-  fires(
-    'remote-cluster-failure',
-    'it is out of reach',
-    APPS,
-    remote('ReconciliationFailed', 'dial tcp 192.0.2.7:6443: i/o timeout'),
-  ),
-  quiet(
-    'remote-cluster-failure',
-    'the same check fails in this cluster',
-    (w) => {
-      const { apps, api } = app(w);
-      w.crash(api);
-      timesOutOn(apps, api);
-    },
-    'crash-loop',
-  ),
-
-  fires(
-    'api-server-trouble',
-    'etcd is full',
-    APPS,
-    applying('Service/shop/api apply failed: etcdserver: mvcc: database space exceeded'),
-  ),
-  recovered('api-server-trouble', 'etcdserver: leader changed'),
-
-  fires('unexplained-failure', 'no rule knows the error', APPS, applying('the moon is in the wrong phase'), {
-    severity: 'critical',
-    says: /fails: the moon is in the wrong phase/,
-  }),
-  fires(
-    'unexplained-failure',
-    'the awaited object was not collected',
-    'Deployment/shop/api',
-    (w) => {
-      const { apps, api } = app(w);
-      w.forbidden = ['Deployment', 'ReplicaSet', 'Pod'];
-      timesOutOn(apps, api);
-    },
-    { says: /not in the snapshot/ },
-  ),
-  quiet(
-    'unexplained-failure',
-    'only the log spells the error out',
-    (w) => w.logError(applying('reconciliation stopped')(w), 'namespaces "x" not found'),
-    'namespace-missing',
   ),
 ];

@@ -1,5 +1,5 @@
-import { ago, checking, deleted, EARLIER, fail, patch, setCondition, untouched, written } from '../../support/world.ts';
 import { app, chart, fires, quiet } from '../case.ts';
+import { ago, checking, deleted, EARLIER, fail, patch, setCondition, untouched, written } from '../changes.ts';
 
 const KUSTOMIZE = 'Deployment/flux-system/kustomize-controller';
 const APPS = 'Kustomization/flux-system/apps';

@@ -1,5 +1,5 @@
-import { ago, fail, failUpgrade, patch, setCondition, written } from '../../support/world.ts';
 import { chart, fires, quiet } from '../case.ts';
+import { ago, fail, failUpgrade, patch, setCondition, written } from '../changes.ts';
 
 const RELEASE = 'HelmRelease/shop/api';
 const WAIT = "timeout waiting for: [Deployment/shop/api status: 'InProgress']";

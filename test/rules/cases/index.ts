@@ -1,19 +1,25 @@
+import { API_CASES } from './apis.ts';
 import { APPLYING_CASES } from './applying.ts';
 import { CONTROLLER_CASES } from './controllers.ts';
 import { HELM_CASES } from './helm.ts';
+import { JOB_CASES } from './jobs.ts';
 import { POD_CASES } from './pods.ts';
 import { REFERENCE_CASES } from './references.ts';
 import { RESOURCE_CASES } from './resources.ts';
+import { SETTING_CASES } from './settings.ts';
 import { SILENT_CASES } from './silent.ts';
 import { SOURCE_CASES } from './sources.ts';
 
 export const CASES = [
+  ...API_CASES,
   ...APPLYING_CASES,
   ...CONTROLLER_CASES,
   ...HELM_CASES,
+  ...JOB_CASES,
   ...POD_CASES,
   ...REFERENCE_CASES,
   ...RESOURCE_CASES,
+  ...SETTING_CASES,
   ...SILENT_CASES,
   ...SOURCE_CASES,
 ];

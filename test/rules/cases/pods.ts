@@ -1,5 +1,5 @@
-import { ago, awaits, checking, failUpgrade, patch, setCondition, timesOutOn } from '../../support/world.ts';
 import { app, chart, fires, quiet } from '../case.ts';
+import { ago, awaits, checking, failUpgrade, patch, setCondition, timesOutOn } from '../changes.ts';
 
 const API = 'Deployment/shop/api';
 
@@ -25,15 +25,6 @@ const refused = (message) =>
     setCondition(api, 'ReplicaFailure', 'True', 'FailedCreate', message);
   });
 const creating = (reason, message) => broken((w, api) => w.event(w.stall(api, 'ContainerCreating'), reason, message));
-
-function failedJob(w, path) {
-  const job = w.workload(path, { kind: 'Job' });
-  w.print(
-    w.unready(job, { state: { terminated: { exitCode: 2, reason: 'Error' } } }, { phase: 'Failed' }),
-    'ERROR: relation "orders" is locked',
-  );
-  return setCondition(job, 'Failed', 'True', 'BackoffLimitExceeded', 'Job has reached the specified backoff limit');
-}
 
 export const POD_CASES = [
   fires(
@@ -283,31 +274,4 @@ export const POD_CASES = [
   quiet('pod-evicted', 'the pod has been replaced', (w) =>
     patch(w.pod(w.ownedBy(app(w).api)[0], 'api-5d8f-old'), { status: { phase: 'Failed', reason: 'Evicted' } }),
   ),
-
-  fires(
-    'job-failed',
-    'a hook fails',
-    'Job/shop/api-migrate',
-    (w) => {
-      patch(failedJob(w, 'shop/api-migrate'), { metadata: { annotations: { 'helm.sh/hook': 'pre-upgrade' } } });
-      failUpgrade(
-        chart(w).release,
-        'pre-upgrade hooks failed: 1 error occurred: job api-migrate failed: BackoffLimitExceeded',
-      );
-    },
-    { says: /pre-upgrade hook.*is locked/s, affects: ['HelmRelease/shop/api'] },
-  ),
-  fires(
-    'job-failed',
-    'an applied Job fails',
-    'Job/shop/seed',
-    (w) => timesOutOn(w.root, w.applies(w.root, failedJob(w, 'shop/seed')), 'Failed'),
-    { advises: /delete job\/seed/ },
-  ),
-  quiet('job-failed', 'an old hook is left beside a Ready release', (w) => {
-    const hook = patch(failedJob(w, 'shop/api-migrate'), {
-      metadata: { annotations: { 'helm.sh/hook': 'pre-upgrade' } },
-    });
-    w.applies(chart(w).release, hook);
-  }),
 ];

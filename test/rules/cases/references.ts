@@ -1,16 +1,5 @@
-import {
-  ago,
-  awaits,
-  checking,
-  deleted,
-  EARLIER,
-  fail,
-  patch,
-  timesOutOn,
-  untouched,
-  written,
-} from '../../support/world.ts';
 import { app, chart, fires, quiet } from '../case.ts';
+import { ago, awaits, checking, deleted, EARLIER, fail, patch, timesOutOn, untouched, written } from '../changes.ts';
 
 const APPS = 'Kustomization/flux-system/apps';
 const SHARD = 'sharding.fluxcd.io/key';

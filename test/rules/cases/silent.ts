@@ -1,5 +1,5 @@
-import { ago, EARLIER, patch, setCondition, written } from '../../support/world.ts';
 import { app, chart, fires, quiet } from '../case.ts';
+import { ago, EARLIER, patch, setCondition, written } from '../changes.ts';
 
 const API = 'Deployment/shop/api';
 const APPS = 'Kustomization/flux-system/apps';

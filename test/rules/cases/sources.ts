@@ -1,5 +1,5 @@
-import { fail, patch } from '../../support/world.ts';
 import { app, chart, fires, quiet } from '../case.ts';
+import { fail, patch } from '../changes.ts';
 
 const FLEET = 'GitRepository/flux-system/fleet';
 const CHARTS = 'HelmRepository/flux-system/charts';

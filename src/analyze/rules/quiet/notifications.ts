@@ -1,4 +1,4 @@
-// Alerts and Receivers have no status that would show any of this.
+// An Alert has no status that would show any of this.
 import type { FluxKinds, FluxObject, ObjectReference } from '../../../flux/objects.ts';
 import { referencesOf } from '../../../flux/references.ts';
 import { lastSeen } from '../../../kube/events.ts';
@@ -7,12 +7,11 @@ import { selects } from '../../../kube/selector.ts';
 import { act, kubectl, look } from '../../advice/commands.ts';
 import { fromEvent, fromLog, fromObject } from '../../advice/evidence.ts';
 import { changeSteps } from '../../advice/git.ts';
-import { nearMatchOf } from '../../advice/near-match.ts';
-import { list, listObjects, present, quote, sentences } from '../../advice/prose.ts';
+import { list, present, quote, sentences } from '../../advice/prose.ts';
 import type { Cluster } from '../../cluster.ts';
 import type { Fault, Rule } from '../../fault.ts';
 import { controllerFor, controllersOf, errorsLoggedBy } from '../../model/controllers.ts';
-import { isSuspended, loggedFailure } from '../../model/failure.ts';
+import { isSuspended } from '../../model/failure.ts';
 import { missingReferencesOf } from '../../model/missing.ts';
 import { RECENT, SETTLING } from '../../model/patience.ts';
 
@@ -136,57 +135,6 @@ function failedDelivery(cluster: Cluster, alert: Alert): Fault[] {
   ];
 }
 
-function brokenReceiver(cluster: Cluster, receiver: FluxKinds['Receiver']): Fault[] {
-  const absent = missingReferencesOf(cluster, receiver)
-    .filter(({ role }) => role === 'subject')
-    .map(({ ref }) => ref);
-  const logged = loggedFailure(cluster, receiver);
-  const rejection =
-    logged &&
-    cluster.ageOf(logged.time) < RECENT &&
-    /validate payload|signature|not authori[sz]ed|token/i.test(logged.message)
-      ? logged
-      : undefined;
-  if (!absent[0] && !rejection) return [];
-  const polling = 'The Receiver still shows Ready, and polling brings each commit a little later.';
-  return [
-    {
-      code: 'receiver-ineffective',
-      cause: refOf(receiver),
-      role: 'aside',
-      title: absent[0]
-        ? `${labelOf(receiver)} names resources that do not exist`
-        : `${labelOf(receiver)} rejects the webhooks that it gets`,
-      explanation: [
-        absent[0]
-          ? sentences(
-              `Its \`spec.resources\` list ${listObjects(absent)}, which ${absent.length === 1 ? 'does' : 'do'} not exist, so each delivery ends in an error.`,
-              nearMatchOf(cluster, absent[0]),
-              polling,
-            )
-          : sentences(
-              `The controller logs: ${quote(rejection?.message ?? '')}. The sender uses another token, type or event than the Receiver expects.`,
-              polling,
-            ),
-      ],
-      evidence: present(
-        ...absent
-          .slice(0, 3)
-          .map((ref) => fromObject(cluster, receiver, `spec.resources lists ${labelOf(ref)}`, ref.name)),
-        logged?.evidence,
-      ),
-      steps: changeSteps(
-        cluster,
-        receiver,
-        absent[0]
-          ? 'Correct the names in `spec.resources`'
-          : "Make the sender's webhook secret equal the token in the Receiver's Secret, and check `spec.type` and `spec.events`",
-      ),
-      verify: look('Redeliver a webhook from the sender, and check that it succeeds.'),
-    },
-  ];
-}
-
 function undeliveredEvents(cluster: Cluster): Fault[] {
   return controllersOf(cluster).flatMap((controller): Fault[] => {
     const errors = errorsLoggedBy(cluster, controller).filter(
@@ -224,15 +172,12 @@ function undeliveredEvents(cluster: Cluster): Fault[] {
 
 export const notifications: Rule = {
   subject: 'notifications',
-  codes: ['alert-matches-nothing', 'notification-failed', 'receiver-ineffective'],
+  codes: ['alert-matches-nothing', 'notification-failed'],
   check(cluster) {
     const alerts = cluster.flux('Alert').filter((alert) => !isSuspended(alert));
     return [
       ...alerts.flatMap((alert) => [...unmatchedSources(cluster, alert), ...failedDelivery(cluster, alert)]),
-      ...cluster
-        .flux('Receiver')
-        .filter((receiver) => !isSuspended(receiver))
-        .flatMap((receiver) => brokenReceiver(cluster, receiver)),
+
       ...(alerts.length > 0 ? undeliveredEvents(cluster) : []),
     ];
   },

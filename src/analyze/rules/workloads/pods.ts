@@ -25,12 +25,28 @@ function staleStatefulPod(workload: KubeObject, { pod }: Trouble): KubeObject | 
   return revision && wanted && revision !== wanted ? pod : undefined;
 }
 
+const SYMPTOMS: Record<Trouble['type'], string> = {
+  refused: 'refused',
+  oom: 'OOMKilled',
+  liveness: 'killed by a probe',
+  crash: 'crashing',
+  image: 'without an image',
+  config: 'unable to start',
+  unschedulable: 'unschedulable',
+  mount: 'without a volume',
+  sandbox: 'without a network',
+  node: 'on a dead node',
+  init: 'stuck in an init container',
+  unready: 'failing a probe',
+  evicted: 'evicted',
+};
+
 function stateOf(workload: KubeObject, { type, container }: Trouble): string {
   const restarts = container?.restartCount ? `, ${count(container.restartCount, 'restart')}` : '';
-  const symptom = `${type === 'oom' ? 'OOMKilled' : (container?.state?.waiting?.reason ?? type)}${restarts}`;
+  const symptom = `${SYMPTOMS[type]}${restarts}`;
   if (!isKube(workload, 'Deployment', 'StatefulSet', 'DaemonSet')) return symptom;
   const { ready, wanted } = replicaCounts(workload);
-  return ready < wanted ? `${ready} of ${wanted} ready, ${symptom}` : `${symptom} in its newest pod`;
+  return ready < wanted ? `${ready} of ${wanted} ready, ${symptom}` : `new pods ${symptom}`;
 }
 
 function podFault(cluster: Cluster, workload: KubeObject, trouble: Trouble): Fault {

@@ -54,7 +54,7 @@ function tooEarly(cluster: Cluster, caller: FluxObject, configuration: KubeObjec
     code: 'webhook-was-not-ready',
     cause: refOf(caller),
     role: 'root',
-    explains: [refOf(configuration)],
+
     willPass: caller.kind === 'Kustomization',
     title: `${labelOf(caller)} was applied before a webhook was ready, which it now is`,
     explanation: [

@@ -1,0 +1,40 @@
+import { chart, fires, quiet } from '../case.ts';
+import { failUpgrade, patch, setCondition, timesOutOn } from '../changes.ts';
+
+function failedJob(w, path) {
+  const job = w.workload(path, { kind: 'Job' });
+  w.print(
+    w.unready(job, { state: { terminated: { exitCode: 2, reason: 'Error' } } }, { phase: 'Failed' }),
+    'ERROR: relation "orders" is locked',
+  );
+  return setCondition(job, 'Failed', 'True', 'BackoffLimitExceeded', 'Job has reached the specified backoff limit');
+}
+
+export const JOB_CASES = [
+  fires(
+    'job-failed',
+    'a hook fails',
+    'Job/shop/api-migrate',
+    (w) => {
+      patch(failedJob(w, 'shop/api-migrate'), { metadata: { annotations: { 'helm.sh/hook': 'pre-upgrade' } } });
+      failUpgrade(
+        chart(w).release,
+        'pre-upgrade hooks failed: 1 error occurred: job api-migrate failed: BackoffLimitExceeded',
+      );
+    },
+    { says: /pre-upgrade hook.*is locked/s, affects: ['HelmRelease/shop/api'] },
+  ),
+  fires(
+    'job-failed',
+    'an applied Job fails',
+    'Job/shop/seed',
+    (w) => timesOutOn(w.root, w.applies(w.root, failedJob(w, 'shop/seed')), 'Failed'),
+    { advises: /delete job\/seed/ },
+  ),
+  quiet('job-failed', 'an old hook is left beside a Ready release', (w) => {
+    const hook = patch(failedJob(w, 'shop/api-migrate'), {
+      metadata: { annotations: { 'helm.sh/hook': 'pre-upgrade' } },
+    });
+    w.applies(chart(w).release, hook);
+  }),
+];
