@@ -1,4 +1,5 @@
 // Takes a snapshot: list, select, fetch what the selection lacks, and repeat until nothing new arrives.
+import { setImmediate } from 'node:timers/promises';
 import type { SnapshotBuilder } from '../bundle/builder.ts';
 import type { Gap, Snapshot } from '../bundle/snapshot.ts';
 import type { Connection } from '../cluster/connect.ts';
@@ -69,9 +70,12 @@ export async function collect(
   do {
     await fetcher.tasks.idleOrStalled(() => store.version);
     if (!selection || selectedAt !== store.version) {
+      logs.readControllers(store, serverNow());
+      // Lets those requests leave, so that the server works on them while the selection keeps us busy.
+      await setImmediate();
       selectedAt = store.version;
       selection = select(store, { namespace, includes, now: serverNow() });
-      logs.read(selection);
+      logs.readWorkloads(selection);
     }
     for (const { metadata } of store.ofKind('Namespace')) fallback.consider(metadata.name);
     for (const { ref } of selection.walk.wanted.values()) if (ref.namespace) fallback.consider(ref.namespace);

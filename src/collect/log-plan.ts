@@ -7,7 +7,7 @@ import type { KubeObject } from '../kube/object.ts';
 import { HOUR, parseTime } from '../kube/time.ts';
 import { type ContainerStatus, containerStatusesOf, type Pod, restartsOf } from '../kube/workloads.ts';
 import type { Selection } from './select.ts';
-import { isController, isTroubled } from './traits.ts';
+import { isTroubled } from './traits.ts';
 
 export interface LogRequest extends Omit<PodLog, 'source' | 'text' | 'cut'> {
   /** The Flux controller that writes it. */
@@ -47,7 +47,7 @@ function containersIn(pod: Pod): ContainerStatus[] {
     : (pod.spec.containers ?? []).map(({ name }) => ({ name }));
 }
 
-function controllerLogs(pod: Pod): LogRequest[] {
+export function planControllerLog(pod: Pod): LogRequest[] {
   const manager = containersIn(pod).filter(({ name }) => name === managerContainerOf(pod)?.name);
   return logsOf(pod, manager, { role: 'controller', component: componentOf(pod) });
 }
@@ -68,15 +68,12 @@ function aFewPerOwner(pods: Pod[], now: number): Pod[] {
   return [...families.values()].flatMap((family) => family.slice(0, PODS_PER_OWNER));
 }
 
-export function planLogs({ walk, delivery, witnesses }: Selection): LogRequest[] {
+export function planWorkloadLogs({ walk, delivery, witnesses }: Selection): LogRequest[] {
   const { now, relations } = walk;
   const podsAmong = (objects: Iterable<KubeObject>): Pod[] => [...objects].filter((object) => isKube(object, 'Pod'));
-  const pods = podsAmong(delivery);
-  const controllers = new Set(pods.filter(isController));
   const watched = podsAmong(witnesses.flatMap((object) => relations.podsUnder(object)));
-  const failing = pods.filter((pod) => failingContainers(pod, now).length > 0);
+  const failing = podsAmong(delivery).filter((pod) => failingContainers(pod, now).length > 0);
   return [
-    ...[...controllers].flatMap(controllerLogs),
     ...aFewPerOwner(watched, now).flatMap((pod) =>
       logsOf(pod, containersIn(pod), { role: 'workload', isWitness: true }),
     ),

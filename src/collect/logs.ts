@@ -6,11 +6,12 @@ import { controllerNameOf, isFluxObject } from '../flux/kinds.ts';
 import { count } from '../kube/count.ts';
 import { idOf, refOf } from '../kube/ref.ts';
 import { SECOND } from '../kube/time.ts';
-import { type LogRequest, planLogs } from './log-plan.ts';
+import { type LogRequest, planControllerLog, planWorkloadLogs } from './log-plan.ts';
 import { Concerns, type Limit, trimLog } from './log-trim.ts';
 import type { Selection } from './select.ts';
+import type { Store } from './store.ts';
 import { Tasks } from './tasks.ts';
-import { isTroubled } from './traits.ts';
+import { isController, isTroubled } from './traits.ts';
 
 export interface LogOptions {
   tail?: number;
@@ -30,7 +31,7 @@ const nameOf = ({ namespace, pod, container, previous }: LogRequest) =>
   `${previous ? 'previous log' : 'log'} of Pod ${namespace}/${pod}, container ${container}`;
 
 export class LogReader {
-  readonly tasks = new Tasks();
+  private readonly tasks = new Tasks();
   private readonly asked = new Set<string>();
   private workloadLogs = 0;
 
@@ -40,18 +41,20 @@ export class LogReader {
     private readonly options: LogOptions,
   ) {}
 
-  read(selection: Selection): void {
-    const { kept, now } = selection.walk;
-    const failing = [...kept].filter((object) => isFluxObject(object) && isTroubled(object, now));
-    for (const request of this.options.tail === 0 ? [] : planLogs(selection)) {
-      if (this.asked.has(nameOf(request))) continue;
-      this.asked.add(nameOf(request));
-      if (request.role === 'controller') {
-        const own = failing.filter(({ kind }) => controllerNameOf(kind) === request.component);
-        this.tasks.add(this.readOne(request, CONTROLLER, new Concerns(new Set(own.map(refOf).map(idOf)))));
-      } else if (++this.workloadLogs <= MOST_WORKLOAD_LOGS && this.options.workloadLogs) {
-        this.tasks.add(this.readOne(request, request.isWitness ? WITNESS : WORKLOAD));
-      }
+  readControllers(store: Store, now: number): void {
+    const requests = store.ofKind('Pod').filter(isController).flatMap(planControllerLog).filter(this.isDue);
+    if (requests.length === 0) return;
+    const failing = store.objects().filter((object) => isFluxObject(object) && isTroubled(object, now));
+    for (const request of requests) {
+      const own = failing.filter(({ kind }) => controllerNameOf(kind) === request.component);
+      this.tasks.add(this.readOne(request, CONTROLLER, new Concerns(new Set(own.map(refOf).map(idOf)))));
+    }
+  }
+
+  readWorkloads(selection: Selection): void {
+    for (const request of planWorkloadLogs(selection).filter(this.isDue)) {
+      if (++this.workloadLogs > MOST_WORKLOAD_LOGS || !this.options.workloadLogs) continue;
+      this.tasks.add(this.readOne(request, request.isWitness ? WITNESS : WORKLOAD));
     }
   }
 
@@ -65,6 +68,13 @@ export class LogReader {
       builder.addGap({ what: 'workload logs', why: `${MOST_WORKLOAD_LOGS} of ${workloadLogs} were read` });
     }
   }
+
+  /** True once for each log. */
+  private readonly isDue = (request: LogRequest): boolean => {
+    if (this.options.tail === 0 || this.asked.has(nameOf(request))) return false;
+    this.asked.add(nameOf(request));
+    return true;
+  };
 
   /** One line more than `depth` shows whether older lines exist. */
   private async download(request: LogRequest, depth: number): Promise<{ lines: string[]; failure?: string }> {
