@@ -39,3 +39,11 @@ export function innermost(error: string): string {
   // Flux appends Helm's log, or the list of what it did manage to apply.
   return text.split(/\n\nLast Helm logs:|\n\S{1,600} (?:created|configured)$/m)[0] ?? text;
 }
+
+const CORRECTION_LENGTH = 160;
+
+/** For a step where we know no more than the error does. It repeats the error's end, so that the step stands alone. */
+export function correctionOf(error: string): string {
+  const text = oneLine(innermost(error));
+  return `Correct what the error names: ${quote(text.length > CORRECTION_LENGTH ? `… ${text.slice(-CORRECTION_LENGTH)}` : text)}`;
+}

@@ -4,7 +4,7 @@ import { isFlux } from '../../flux/kinds.ts';
 import { webhookNamedIn } from '../../flux/messages.ts';
 import { act, destroy, kubectl, look, sh } from '../advice/commands.ts';
 import { contentSteps } from '../advice/git.ts';
-import { present, sentences } from '../advice/prose.ts';
+import { correctionOf, present, sentences } from '../advice/prose.ts';
 import { impersonatedBy } from '../model/missing.ts';
 import type { ErrorCase, KnownError, Reading } from './known-error.ts';
 import { APPLIERS, nameOf, targetOf } from './target.ts';
@@ -70,6 +70,42 @@ function forbidden(errorCase: ErrorCase, user: string): Reading {
     cautions: [
       'Do not make the account a cluster administrator, or drop the impersonation: whoever can commit there would control the cluster.',
     ],
+  };
+}
+
+/** A phrase of the API server's, what it means, and what to change. */
+const VALIDATIONS: [RegExp, string, string][] = [
+  [
+    /expected string, got|cannot unmarshal (?:number|bool)|must be of type string/,
+    'A number or boolean stands where a string is expected. A substituted variable loses the quotes around it.',
+    'Make that value a string: quote it, and for a variable put the quotes into its value',
+  ],
+  [
+    /not declared in schema|unknown field/,
+    'The field is misplaced or mistyped, or the installed CRD is older than the manifest. Helm does not upgrade CRDs by default.',
+    'Correct or remove that field, or upgrade the CRD (in a HelmRelease, with `upgrade.crds: CreateReplace`)',
+  ],
+  [
+    /may not be specified when|may not specify more than/,
+    'The live object has a field, defaulted or set by another manager, that cannot stand beside the new one. An apply does not remove it.',
+    'Remove that field from the live object with `kubectl edit`, in one go with the new setting, such as `strategy.rollingUpdate` with the `type`',
+  ],
+  [
+    /duplicate entries for key|Duplicate value/,
+    'A list has two entries with the same key, such as an env name or a port. Server-side apply is stricter about that than kubectl.',
+    'Remove the duplicate entry',
+  ],
+  [/Too long|too large/i, 'It is over a size limit.', 'Make the object or that field smaller, or split it'],
+];
+
+function invalid(errorCase: ErrorCase): Reading {
+  const { cluster, object, error } = errorCase;
+  const [, meaning, change = correctionOf(error)] = VALIDATIONS.find(([pattern]) => pattern.test(error)) ?? [];
+  return {
+    problem: `has an invalid manifest for ${nameOf(errorCase)}`,
+    meaning: sentences("The API server's validation rejects the object.", meaning),
+    touches: present(targetOf(errorCase)),
+    steps: contentSteps(cluster, object, change),
   };
 }
 
@@ -149,18 +185,6 @@ export const APPLY_ERRORS: KnownError[] = [
     pattern:
       /is invalid|dry-run failed \((?:Invalid|BadRequest|RequestEntityTooLarge)|failed to create typed (?:patch|live) object|field not declared in schema|cannot unmarshal|error validating|unknown field|cannot be handled as a|entity too large/i,
     kinds: APPLIERS,
-    read: (errorCase) => ({
-      problem: `has an invalid manifest for ${nameOf(errorCase)}`,
-      meaning: sentences(
-        "The API server's validation rejects the object.",
-        /expected string, got|cannot unmarshal (?:number|bool)/.test(errorCase.error) &&
-          'A number or boolean stands where a string is expected: it needs quotes, also when a variable supplies it.',
-        /not declared in schema|unknown field/.test(errorCase.error) &&
-          'The field is misplaced or mistyped, or the installed CRD is older than the manifest.',
-        /Too long|too large/i.test(errorCase.error) && 'It is over a size limit.',
-      ),
-      touches: present(targetOf(errorCase)),
-      steps: contentSteps(errorCase.cluster, errorCase.object, 'Correct the field that the error names'),
-    }),
+    read: invalid,
   },
 ];

@@ -1,4 +1,5 @@
 // Errors of a Kustomization before it applies anything.
+
 import { isFlux } from '../../flux/kinds.ts';
 import { refusedObject } from '../../flux/messages.ts';
 import type { Kustomization } from '../../flux/objects.ts';
@@ -8,7 +9,7 @@ import { textAt } from '../../kube/object.ts';
 import { idOf, labelOf, refOf } from '../../kube/ref.ts';
 import { act, flux, look, mergePatch, sh } from '../advice/commands.ts';
 import { changeSteps, contentSteps } from '../advice/git.ts';
-import { list, present, sentences } from '../advice/prose.ts';
+import { correctionOf, list, present, sentences } from '../advice/prose.ts';
 import { controllerFor } from '../model/controllers.ts';
 import type { ErrorCase, KnownError, Reading } from './known-error.ts';
 
@@ -213,7 +214,7 @@ export const BUILD_ERRORS: KnownError[] = [
         ...contentSteps(
           errorCase.cluster,
           errorCase.object,
-          'Correct the file that the error names, or revert the commit',
+          `Revert the commit, or fix the file. ${correctionOf(errorCase.error)}`,
         ),
       ],
     }),

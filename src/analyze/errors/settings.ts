@@ -10,7 +10,7 @@ import { act, kubectl, look, sh } from '../advice/commands.ts';
 import { fromObject } from '../advice/evidence.ts';
 import { changeSteps } from '../advice/git.ts';
 import { blamePolicy } from '../advice/network-policy.ts';
-import { list, listObjects, present, sentences } from '../advice/prose.ts';
+import { correctionOf, list, listObjects, present, sentences } from '../advice/prose.ts';
 import { controllerFor, controllersForKind, fluxNamespaceOf } from '../model/controllers.ts';
 import { policiesRestricting } from '../model/network-policies.ts';
 import type { ErrorCase, KnownError, Reading } from './known-error.ts';
@@ -140,7 +140,7 @@ export const SETTING_ERRORS: KnownError[] = [
             steps: changeSteps(
               cluster,
               object,
-              `Create the source in namespace ${object.metadata.namespace}, and refer to that one`,
+              `Create the source in its own namespace, ${object.metadata.namespace}, and point \`sourceRef\` at that one`,
             ),
             cautions: ["Dropping the flag lets every tenant use every other tenant's sources."],
           },
@@ -164,12 +164,12 @@ export const SETTING_ERRORS: KnownError[] = [
   {
     code: 'spec-invalid',
     pattern:
-      /^(?:Invalid(?:CELExpression|Policy|PolicySelector|UpdateStrategy|SourceConfiguration|ProviderConfiguration)|RemovedTemplateField|IntervalNotConfigured|ValidationFailed) |failed to (?:parse|evaluate) the CEL|invalid regular expression/,
-    read: ({ cluster, object }) => ({
+      /^(?:Invalid(?:CELExpression|Policy|PolicySelector|UpdateStrategy|SourceConfiguration|ProviderConfiguration)|RemovedTemplateField|IntervalNotConfigured|ValidationFailed) |failed to (?:parse|evaluate) the CEL|invalid regular expression|failed to (?:execute|parse) template/,
+    read: ({ cluster, object, error }) => ({
       problem: 'has a setting that its controller rejects',
       meaning:
         'An expression, pattern or template in its own spec is invalid, or uses something that this version of Flux has removed. A retry cannot help.',
-      steps: changeSteps(cluster, object, 'Correct the field that the error names'),
+      steps: changeSteps(cluster, object, correctionOf(error)),
     }),
   },
   {

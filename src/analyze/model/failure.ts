@@ -25,7 +25,7 @@ export interface Failure {
 const BAD_WHEN_TRUE = ['FetchFailed', 'StorageOperationFailed', 'BuildFailed', 'IncludeUnavailable', 'Stalled'];
 const ONLY_A_SUMMARY = /retries exhausted|^failed to get last release revision$|^reconciliation failed$/i;
 const AWAITS_INPUT =
-  /^(?:Dependency|Source|HelmChart)NotReady |^NoSourceArtifact |Source artifact not found|artifact not found,|Source (?:is )?not ready|^\w+ Helm(?:Chart|Repository) '[^']{1,600}' is not ready/;
+  /^(?:Dependency|Source|HelmChart)NotReady |^(?:NoSourceArtifact|IncludeUnavailable) |no artifact available|Source artifact not found|artifact not found,|Source (?:is )?not ready|^\w+ Helm(?:Chart|Repository) '[^']{1,600}' is not ready/;
 
 const ofCondition = (cluster: Cluster, object: FluxObject, condition: Condition): Failure => ({
   reason: condition.reason ?? '',
@@ -109,3 +109,9 @@ export const gaveUpWaiting = ({ reason, message }: Pick<Failure, 'reason' | 'mes
     /deadline exceeded|timed out waiting|would exceed context deadline|hooks? failed|failed (?:pre|post)-|\b(?:job|pod) \S+ failed/.test(
       message,
     ));
+
+/** What Flux did to a release after its last failure. */
+export function remedyOf(release: FluxObject): 'rolled back' | 'uninstalled' | undefined {
+  const reason = conditionIf(release, 'Remediated', 'True')?.reason;
+  return reason ? (reason.startsWith('Rollback') ? 'rolled back' : 'uninstalled') : undefined;
+}

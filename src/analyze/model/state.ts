@@ -9,7 +9,7 @@ import type { Cluster } from '../cluster.ts';
 import { attemptOf } from './attempt.ts';
 import { perObject } from './cache.ts';
 import { isReconciled } from './controllers.ts';
-import { awaitsInput, failureOf, isSuspended } from './failure.ts';
+import { awaitsInput, failureOf, isSuspended, remedyOf } from './failure.ts';
 import { SETTLING, TOO_LONG } from './patience.ts';
 
 /** What is true of a Flux object, which the READY column does not always say. */
@@ -41,9 +41,10 @@ export const wasNeverReconciled = (object: FluxObject): boolean =>
 
 function failingText(object: FluxObject, reason: string): string {
   const what = reason.replace(/(?<=[a-z])(?=[A-Z])/g, ' ').toLowerCase() || 'failed';
-  const remedy = conditionIf(object, 'Remediated', 'True')?.reason;
-  const undone = remedy && (remedy.startsWith('Rollback') ? 'rolled back' : 'uninstalled');
-  return [what, undone, conditionIf(object, 'Stalled', 'True') && 'will not retry'].filter(Boolean).join(', ');
+
+  return [what, remedyOf(object), conditionIf(object, 'Stalled', 'True') && 'will not retry']
+    .filter(Boolean)
+    .join(', ');
 }
 
 function waitingText(object: FluxObject, message: string): string {

@@ -3,7 +3,7 @@
 import { containersOf } from '../../kube/workloads.ts';
 import { act, kubectl, look } from '../advice/commands.ts';
 import { changeSteps } from '../advice/git.ts';
-import { list, quote, sentences } from '../advice/prose.ts';
+import { correctionOf, list, quote, sentences } from '../advice/prose.ts';
 import { signatureOf } from '../advice/signature.ts';
 import type { PodAccount, PodCase } from './account.ts';
 
@@ -104,7 +104,7 @@ export const cannotStart = ({ cluster, workload, trouble }: PodCase): PodAccount
     workload,
     /couldn't find key/.test(trouble.message)
       ? 'Add that key to the Secret or ConfigMap, or correct the key that the container asks for'
-      : 'Correct the setting that the error names',
+      : correctionOf(trouble.message),
   ),
 });
 

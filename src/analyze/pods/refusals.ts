@@ -1,8 +1,9 @@
 // Pods that the API server refuses to create. No pod exists to show the error.
+
 import { webhookNamedIn } from '../../flux/messages.ts';
 import { act, look, sh } from '../advice/commands.ts';
 import { changeSteps } from '../advice/git.ts';
-import { innermost, quote } from '../advice/prose.ts';
+import { correctionOf, innermost, quote } from '../advice/prose.ts';
 import { signatureOf } from '../advice/signature.ts';
 import { byMessage, type PodAccount, type PodCase, type Variant } from './account.ts';
 
@@ -71,5 +72,5 @@ export const refusedPods = (podCase: PodCase): PodAccount =>
   byMessage(podCase, VARIANTS, ({ cluster, workload }) => ({
     problem: 'cannot create pods',
     meaning: refusal(podCase),
-    steps: changeSteps(cluster, workload, 'Correct what the error names in the pod template'),
+    steps: changeSteps(cluster, workload, correctionOf(podCase.trouble.message)),
   }));

@@ -16,9 +16,10 @@ import type { Cluster } from '../cluster.ts';
 import type { Fault } from '../fault.ts';
 import type { Evidence, Step } from '../finding.ts';
 import { attemptOf, intervalOf, retryIntervalOf, timeoutOf } from '../model/attempt.ts';
-import { failureOf } from '../model/failure.ts';
+import { failureOf, remedyOf } from '../model/failure.ts';
 import { missedController } from '../model/outage.ts';
 import { stateOf } from '../model/state.ts';
+import { seatOf } from './victims.ts';
 
 const LONG_TIMEOUT = 15 * MINUTE;
 const MOST_RELEASES = 3;
@@ -82,6 +83,7 @@ export function aftermathOf(cluster: Cluster, fault: Fault, blocked: FluxObject[
     fault.code === 'deletion-stuck' || fault.role === 'root'
       ? []
       : blocked.filter(({ metadata }) => metadata.deletionTimestamp);
+  const undone = unready.find((object) => remedyOf(object) && object !== cluster.find(seatOf(fault)));
   const applier = unready.find((object) => isFlux(object, 'Kustomization', 'HelmRelease'));
   const shorten =
     checker &&
@@ -92,6 +94,8 @@ export function aftermathOf(cluster: Cluster, fault: Fault, blocked: FluxObject[
   return {
     explanation: present(
       checker && describeWait(cluster, checker),
+      undone &&
+        `${labelOf(undone)} was ${remedyOf(undone)} after it failed, so its Ready message does not show this cause.`,
       exhausted[0] && `${labelOf(exhausted[0])} has used up its attempts, and will not retry by itself.`,
       deleting[0] &&
         `${labelOf(deleting[0])} has been deleted, but keeps its finalizer until Flux can clean up after it.`,

@@ -4,7 +4,6 @@ import { isFlux } from '../../flux/kinds.ts';
 import type { FluxObject } from '../../flux/objects.ts';
 import { shortRevision } from '../../flux/revision.ts';
 import { firstOf } from '../../kube/collections.ts';
-import { conditionIf } from '../../kube/conditions.ts';
 import { firstSeen, lastSeen } from '../../kube/events.ts';
 import { labelOf, refOf } from '../../kube/ref.ts';
 import { formatAge } from '../../kube/time.ts';
@@ -23,7 +22,7 @@ import { addressHolderOf } from '../errors/remote.ts';
 import { SERVER_ERRORS, SETTING_ERRORS } from '../errors/settings.ts';
 import { SOURCE_ERRORS } from '../errors/sources.ts';
 import type { Fault, Rule } from '../fault.ts';
-import { awaitsInput, type Failure, failureOf, gaveUpWaiting, loggedFailure } from '../model/failure.ts';
+import { awaitsInput, type Failure, failureOf, gaveUpWaiting, loggedFailure, remedyOf } from '../model/failure.ts';
 import { RECENT, SETTLING } from '../model/patience.ts';
 
 const KNOWN_ERRORS: KnownError[] = [
@@ -48,8 +47,8 @@ function consequenceOf(cluster: Cluster, object: FluxObject): string | undefined
   if (artifact?.revision && !isFlux(object, 'HelmChart')) {
     return `Flux still serves the last artifact, ${shortRevision(artifact.revision)} from ${formatAge(cluster.ageOf(artifact.lastUpdateTime))} ago. Whatever uses it can stay Ready while no new revision reaches the cluster.`;
   }
-  if (conditionIf(object, 'Remediated', 'True'))
-    return 'Flux then undid the attempt, which is all that the Ready message speaks of.';
+  const remedy = remedyOf(object);
+  if (remedy) return `The release was then ${remedy}, which is all that the Ready message speaks of.`;
   if (!isFlux(object, 'Kustomization')) return undefined;
   return `One error holds back the rest of the Kustomization too${lastAppliedRevision ? `, so it stays at ${shortRevision(lastAppliedRevision)}` : ''}.`;
 }

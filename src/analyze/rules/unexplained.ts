@@ -1,4 +1,5 @@
 // The last resort, so that no failure passes in silence.
+
 import { waitedFor } from '../../flux/messages.ts';
 import type { FluxObject } from '../../flux/objects.ts';
 import { referencesOf } from '../../flux/references.ts';
@@ -7,8 +8,8 @@ import { labelOf, refOf } from '../../kube/ref.ts';
 import { formatAge, formatDuration } from '../../kube/time.ts';
 import { act, kubectl, look, reconcile } from '../advice/commands.ts';
 import { fromCondition } from '../advice/evidence.ts';
-import { changeSteps } from '../advice/git.ts';
-import { clip, innermost, listObjects, present, quote } from '../advice/prose.ts';
+import { changeSteps, contentSteps } from '../advice/git.ts';
+import { clip, correctionOf, innermost, listObjects, present, quote } from '../advice/prose.ts';
 import { signatureOf } from '../advice/signature.ts';
 import type { Cluster } from '../cluster.ts';
 import type { Fault, Rule } from '../fault.ts';
@@ -95,7 +96,10 @@ function failureFault(cluster: Cluster, object: FluxObject, failure: Failure): F
     ],
     evidence: [failure.evidence],
     signature: signatureOf(error, object),
-    steps: lookAround(cluster, object),
+    steps: [
+      ...lookAround(cluster, object),
+      ...(awaitsInput(failure) ? [] : contentSteps(cluster, object, correctionOf(error))),
+    ],
     ...healthCheckFault(cluster, object, failure),
   };
 }

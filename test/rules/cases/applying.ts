@@ -184,7 +184,7 @@ export const APPLYING_CASES = [
     applying(
       'Deployment/shop/api dry-run failed: failed to create typed patch object: .env[0].value: expected string, got 8',
     ),
-    { says: /needs quotes/ },
+    { advises: /quote it/ },
   ),
   recovered('object-invalid', 'Service "api" is invalid'),
 

@@ -80,6 +80,17 @@ export const SOURCE_CASES = [
   ),
   quiet('source-auth-failed', 'the proxy wants the login', git('Proxy Authentication Required'), 'source-unreachable'),
 
+  quiet(
+    'unexplained-failure',
+    'it only waits for a repository that it includes',
+    (w) => {
+      const outer = w.source('GitRepository', 'flux-system/outer', { include: [{ repository: { name: 'fleet' } }] });
+      fail(outer, 'IncludeUnavailable', "no artifact available for include 'fleet'");
+      git('repository not found')(w);
+    },
+    'source-not-found',
+  ),
+
   fires('source-host-key', 'it has changed', FLEET, git('ssh: handshake failed: knownhosts: key mismatch'), {
     advises: /ssh-keyscan git\.example\.org/,
   }),

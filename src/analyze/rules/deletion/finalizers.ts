@@ -94,7 +94,7 @@ function fluxCleanUp(cluster: Cluster, object: FluxObject): Reason {
     steps: present(
       controller && look("Follow the controller's attempts.", kubectl('logs', controller, '--tail=100')),
       destroy(
-        `If the deletion is meant, fix that error, and Flux finishes by itself.${loss ? ` It then deletes ${loss}.` : ''}`,
+        `If the deletion is meant, clear what stops Flux (a policy, a missing right, a hook), and it goes on to ${work}.${loss ? ` It then deletes ${loss}.` : ''}`,
       ),
       destroy(
         'Or remove the finalizer. The object then goes without any clean-up, and what it installed keeps running, unmanaged.',

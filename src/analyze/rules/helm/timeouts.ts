@@ -21,7 +21,7 @@ import { isAboutHook } from '../../graph/health-waits.ts';
 import { timeoutOf } from '../../model/attempt.ts';
 import { perCluster } from '../../model/cache.ts';
 import { isTroubled } from '../../model/complaint.ts';
-import { type Failure, failureOf, gaveUpWaiting } from '../../model/failure.ts';
+import { type Failure, failureOf, gaveUpWaiting, remedyOf } from '../../model/failure.ts';
 import { isWorkload, podsOf } from '../../model/family.ts';
 import { appliedObjects } from '../../model/management.ts';
 
@@ -180,13 +180,11 @@ function faultOf(cluster: Cluster, release: HelmRelease): Fault | undefined {
   const workloads = appliedObjects(cluster, release)
     .filter(isWorkload)
     .filter(({ kind }) => kind !== 'Job');
-  const remedy = conditionIf(release, 'Remediated', 'True')?.reason;
+  const remedy = remedyOf(release);
   const isWell = workloads.length > 0 && !workloads.some((workload) => isTroubled(cluster, workload));
   return (
     cutShort(cluster, release, failure, workloads) ??
-    (remedy
-      ? undone(cluster, release, failure, workloads, remedy.startsWith('Rollback') ? 'rolled back' : 'uninstalled')
-      : undefined) ??
+    (remedy ? undone(cluster, release, failure, workloads, remedy) : undefined) ??
     (isWell ? recovered(cluster, release, failure, workloads) : undefined)
   );
 }

@@ -71,9 +71,13 @@ function missingReference(
     steps: present(
       ...(isDeleting
         ? []
-        : changeSteps(cluster, referrer, `If the reference is wrong, correct \`${field}\` of ${labelOf(referrer)}`)),
+        : changeSteps(
+            cluster,
+            referrer,
+            `If the reference is wrong, correct the name${otherNamespace ? ', or add the right `namespace`,' : ''} in \`${field}\` of ${labelOf(referrer)}`,
+          )),
       act(
-        `${isDeleting ? 'To let the deletion finish' : 'If the reference is right'}, create or restore ${labelOf(ref)}${role === 'account' ? ', with a RoleBinding for what it manages' : ''}.`,
+        `${isDeleting ? 'To let the deletion finish' : 'If the reference is right'}, create or restore ${labelOf(ref)}${ref.namespace ? ', in that very namespace' : ''}${role === 'account' ? ', with a RoleBinding for what it manages' : ''}.`,
       ),
       isDeleting &&
         destroy(

@@ -10,7 +10,7 @@ import { act, kubectl, look } from '../../advice/commands.ts';
 import { fromCondition, fromEvent, fromObject } from '../../advice/evidence.ts';
 import { changeSteps } from '../../advice/git.ts';
 import { operatorAccountOf } from '../../advice/operator.ts';
-import { clip, list, present, quote, sentences } from '../../advice/prose.ts';
+import { clip, correctionOf, list, present, quote, sentences } from '../../advice/prose.ts';
 import { signatureOf } from '../../advice/signature.ts';
 import { standingOf } from '../../advice/standing.ts';
 import type { Cluster } from '../../cluster.ts';
@@ -145,7 +145,11 @@ function notReady(cluster: Cluster, object: KubeObject): Fault {
     steps: present(
       look('Read its status and events.', kubectl('describe', object)),
       operator?.workload && look("Read its operator's log.", kubectl('logs', operator.workload, '--tail=200')),
-      ...changeSteps(cluster, object, 'If the error is about its spec, correct that'),
+      ...changeSteps(
+        cluster,
+        object,
+        `The fault may be in its spec, or in what that refers to. ${correctionOf(words)}`,
+      ),
     ),
   };
 }
