@@ -70,17 +70,17 @@ export async function collect(
   do {
     await fetcher.tasks.idleOrStalled(() => store.version);
     if (!selection || selectedAt !== store.version) {
+      selectedAt = store.version;
       logs.readControllers(store, serverNow());
       // Lets those requests leave, so that the server works on them while the selection keeps us busy.
       await setImmediate();
-      selectedAt = store.version;
       selection = select(store, { namespace, includes, now: serverNow() });
       logs.readWorkloads(selection);
     }
     for (const { metadata } of store.ofKind('Namespace')) fallback.consider(metadata.name);
     for (const { ref } of selection.walk.wanted.values()) if (ref.namespace) fallback.consider(ref.namespace);
     if (!signal.aborted) requests.followUp(selection.walk);
-  } while (!fetcher.tasks.isIdle);
+  } while (!fetcher.tasks.isIdle || selectedAt !== store.version);
   if (fetcher.absent.some(({ kind, group, name }) => kind === 'Namespace' && !group && name === namespace)) {
     throw new UserError(`${target.name} has no namespace "${namespace}". See "kubectl get namespaces".`);
   }
