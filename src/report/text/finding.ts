@@ -7,7 +7,7 @@ import type { Screen } from './screen.ts';
 const SEVERITY_COLUMN = 10;
 
 /** Text hangs under the title, unless the terminal is too narrow to spare the room. */
-export const bodyIndent = (screen: Screen): number => (screen.width < 72 ? 4 : 2 + SEVERITY_COLUMN);
+const bodyIndent = (screen: Screen): number => (screen.width < 72 ? 4 : 2 + SEVERITY_COLUMN);
 
 export function writeTitle(screen: Screen, { severity, title, confidence }: Finding): void {
   screen.write(`${shorten(title, 400)}${confidence === 'confirmed' ? '' : ` (${confidence})`}`, {
