@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+import { UserError } from '../kube/user-error.ts';
 import { calledName, calledPath } from './called-name.ts';
 import { describeFailure } from './failure.ts';
 import { createParser } from './parser.ts';
@@ -10,7 +11,9 @@ function fail(error: unknown): never {
 
 // A reader that has seen enough, such as `head`, is no failure, and must not change what --fail-on decides.
 for (const stream of [process.stdout, process.stderr]) {
-  stream.on('error', (error: NodeJS.ErrnoException) => error.code === 'EPIPE' || fail(error));
+  stream.on('error', (error: NodeJS.ErrnoException) => {
+    if (error.code !== 'EPIPE') fail(new UserError(`Cannot write the output: ${error.message}`));
+  });
 }
 process.on('uncaughtException', fail);
 process.on('unhandledRejection', fail);

@@ -14,11 +14,16 @@ const EXAMPLES: [string, string][] = [
   ['$0 analyze BUNDLE.tar.gz', "On a colleague's bundle: the report, with no cluster"],
 ];
 
-/** yargs' types leave this method out. */
-type WithOptions = Argv & { getOptions(): { boolean: string[] } };
+/** What yargs' types leave out. */
+type Parser = Argv & {
+  getOptions(): { boolean: string[] };
+  getInternalMethods(): { getUsageInstance(): { cacheHelpMessage(): void } };
+};
 
 export function createParser(name: string, args: string[]): Argv {
-  const parser = yargs(args) as WithOptions;
+  const parser = yargs(args) as Parser;
+  // Before each command yargs lays out the whole help, to show it on a failure. That slows the start, and is never shown.
+  parser.getInternalMethods().getUsageInstance().cacheHelpMessage = () => {};
   return parser
     .scriptName(name)
     .locale('en')

@@ -54,7 +54,7 @@ const MISTAKES = [
   [['--no-redact'], 'redact'],
   [['--anonymize=yes'], 'anonymize'],
   [['--fail-on', 'always'], 'always'],
-  [['analyze'], 'argument'],
+  [['analyze'], 'bundle'],
   [['\u001b[2Jclear\nscreen'], 'clear screen'],
 ];
 for (const [args, named] of MISTAKES) {
@@ -95,6 +95,13 @@ test('is quiet when its reader has gone', async () => {
   // `true` has long ended by the time the product writes.
   const { code, stderr } = await execute('bash', ['-o', 'pipefail', '-c', '"$0" --help | true', PRODUCT]);
   assert.equal([code, stderr], [0, '']);
+});
+
+test('says so when its output cannot be written', async () => {
+  const args = ['-c', '"$0" analyze samples/healthy.tar.gz 1< package.json', PRODUCT];
+  const { code, stderr } = await execute('bash', args);
+  assert.is(code, 2);
+  assert.match(stderr, /^error: Cannot write the output: .*\n$/);
 });
 
 test('describes a bug in one line too', () => {
