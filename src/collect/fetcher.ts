@@ -14,8 +14,12 @@ import { isMachineMade } from './traits.ts';
 type ListState = Coverage['state'] | 'pending';
 
 const EVERYWHERE = '';
-/** A CRD comes with its schemas, which can weigh a megabyte. */
-const CRD_PAGE_SIZE = 50;
+const PAGE_SIZES = new Map([
+  // It comes with its schemas, which can weigh a megabyte.
+  ['CustomResourceDefinition', 50],
+  // Small and many: at the usual size, theirs is the longest chain of pages.
+  ['Event', 1500],
+]);
 
 export class Fetcher {
   readonly tasks = new Tasks();
@@ -87,7 +91,7 @@ export class Fetcher {
   }
 
   private async readList(resource: Resource, namespace: string | undefined): Promise<void> {
-    const pageSize = resource.kind === 'CustomResourceDefinition' ? CRD_PAGE_SIZE : undefined;
+    const pageSize = PAGE_SIZES.get(resource.kind);
     let pages = 0;
     try {
       for await (const objects of listPages(this.client, resource, { namespace, pageSize })) {
