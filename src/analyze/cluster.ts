@@ -79,6 +79,10 @@ export class Cluster {
     return object && isKube(object, kind) ? object : undefined;
   }
 
+  named(namespace: string | undefined, name: string): KubeObject[] {
+    return this.#kept.named(namespace, name);
+  }
+
   findFlux(ref: Ref | undefined): FluxObject | undefined {
     const object = this.find(ref);
     return object && isFluxObject(object) ? object : undefined;

@@ -43,8 +43,9 @@ export const fluxGroupOf = (kind: FluxKind): string => KINDS[kind][0];
 export const controllerNameOf = (kind: string): string | undefined => (isFluxKind(kind) ? KINDS[kind][1] : undefined);
 export const cliNameOf = (kind: string): string | undefined => (isFluxKind(kind) ? KINDS[kind][2] : undefined);
 
-/** Also true for groups that a later Flux may add. */
-export const isFluxGroup = (group: string): boolean => group.endsWith('.fluxcd.io') || group === OPERATOR[0];
+/** Also true for groups that a later Flux may add, but not for third parties' `contrib.fluxcd.io`. */
+export const isFluxGroup = (group: string): boolean =>
+  group.endsWith('.toolkit.fluxcd.io') || group.endsWith('.extensions.fluxcd.io') || group === OPERATOR[0];
 
 export const isFluxObject = (object: KubeObject): object is FluxObject & { apiVersion: `${string}/${string}` } =>
   isFluxGroup(groupOf(object.apiVersion));

@@ -152,7 +152,7 @@ export const KEPT_VARIABLE = /^(?:no_proxy|RUNTIME_NAMESPACE|GOMAXPROCS|GOMEMLIM
 /** In the status of any other kind: one-word states, and the times and messages beside them. */
 export const STATE_FIELD = /(?:phase|state|status|health|reason|result|ready)$/i;
 export const TIME = /^\d{4}-\d\d-\d\dT[\d:.]{8,18}(?:Z|[+-]\d\d:\d\d)$/;
-export const MESSAGE_FIELD = /^(?:message|(?:error|failure)Message)$/;
+export const MESSAGE_FIELD = /^(?:message|reason|(?:error|failure)Message)$/;
 
 /** In the spec of any other kind: the names of the objects that it refers to. */
 export const isReferenceField = (parent: string, key: string): boolean =>

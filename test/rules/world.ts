@@ -223,8 +223,8 @@ export class World {
     return this.add('Event', `${metadata.namespace ?? 'default'}/${metadata.name}.${this.#serial}`, body);
   }
 
-  print(pod, line) {
-    this.logs.set(pod, `${this.logs.get(pod) ?? ''}${line}\n`);
+  print(pod, line, previous = false) {
+    this.logs.set(pod, { previous, text: `${this.logs.get(pod)?.text ?? ''}${line}\n` });
   }
 
   /** An error that a controller logs about a Flux object. */
@@ -262,14 +262,13 @@ export class World {
     }));
     for (const { kind, group } of served)
       builder.addCoverage({ group, kind, state: this.forbidden.includes(kind) ? 'forbidden' : 'complete' });
-    for (const [{ metadata, spec }, text] of this.logs) {
+    for (const [{ metadata, spec }, log] of this.logs) {
       builder.addLog({
         namespace: metadata.namespace,
         pod: metadata.name,
         container: spec.containers[0].name,
-        previous: false,
         role: 'controller',
-        text,
+        ...log,
       });
     }
     return builder.finish({ at: formatTime(NOW), served, ...this.facts });

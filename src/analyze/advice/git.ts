@@ -16,7 +16,7 @@ import { missedController } from '../model/outage.ts';
 import { act, kubectl, reconcile } from './commands.ts';
 
 const MAX_APPLIERS = 5;
-const WORTH_WAITING = 10 * MINUTE;
+const WORTH_WAITING = 5 * MINUTE;
 
 const fetchCommit = (kustomization: Kustomization) => reconcile(kustomization, '--with-source');
 

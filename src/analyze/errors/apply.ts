@@ -76,6 +76,11 @@ function forbidden(errorCase: ErrorCase, user: string): Reading {
 /** A phrase of the API server's, what it means, and what to change. */
 const VALIDATIONS: [RegExp, string, string][] = [
   [
+    /existing fields|typed live object/,
+    'It is the live object that the API server cannot read, so no commit can clear this.',
+    'Repair the field that the error names in the live object, with `kubectl edit`, and keep it right in the manifest',
+  ],
+  [
     /expected string, got|cannot unmarshal (?:number|bool)|must be of type string/,
     'A number or boolean stands where a string is expected. A substituted variable loses the quotes around it.',
     'Make that value a string: quote it, and for a variable put the quotes into its value',
@@ -183,7 +188,7 @@ export const APPLY_ERRORS: KnownError[] = [
   {
     code: 'object-invalid',
     pattern:
-      /is invalid|dry-run failed \((?:Invalid|BadRequest|RequestEntityTooLarge)|failed to create typed (?:patch|live) object|field not declared in schema|cannot unmarshal|error validating|unknown field|cannot be handled as a|entity too large/i,
+      /is invalid|dry-run failed \((?:Invalid|BadRequest|RequestEntityTooLarge)|failed to create typed (?:patch|live) object|field not declared in schema|cannot unmarshal|error validating|unknown field|cannot be handled as a|entity too large|duplicate entries for key/i,
     kinds: APPLIERS,
     read: invalid,
   },

@@ -1,12 +1,19 @@
 // Errors about who Flux is, and whom it trusts.
+import { isReady } from '../../kube/conditions.ts';
 import { textAt } from '../../kube/object.ts';
-import { idOf, labelOf } from '../../kube/ref.ts';
+import { idOf, labelOf, refOf } from '../../kube/ref.ts';
 import { act, kubectl, look, sh } from '../advice/commands.ts';
 import { changeSteps } from '../advice/git.ts';
 import { present, sentences } from '../advice/prose.ts';
 import { controllerFor } from '../model/controllers.ts';
 import type { ErrorCase, KnownError, Reading } from './known-error.ts';
 import { FETCHERS, remoteOf } from './remote.ts';
+
+const CLOUDS: [RegExp, string][] = [
+  [/amazonaws\.com$/, 'aws'],
+  [/azurecr\.io$|windows\.net$/, 'azure'],
+  [/gcr\.io$|pkg\.dev$|googleapis\.com$/, 'gcp'],
+];
 
 const renewal = ({ cluster }: ErrorCase, secret: ReturnType<typeof remoteOf>['secret'], change: string) => {
   const object = cluster.find(secret);
@@ -25,6 +32,19 @@ const renewal = ({ cluster }: ErrorCase, secret: ReturnType<typeof remoteOf>['se
 function refused(errorCase: ErrorCase): Reading {
   const { holder, host, secret } = remoteOf(errorCase);
   const provider = textAt(holder, 'spec.provider') ?? 'generic';
+  if (secret && errorCase.object.kind === 'HelmChart' && isReady(holder)) {
+    return {
+      problem: `is refused a chart by a server that accepts its login for the index`,
+      meaning: `The credential in ${labelOf(secret)} works. But the index gives chart URLs on another host or port, and Helm sends no credential there.`,
+      cause: refOf(holder),
+      steps: changeSteps(
+        errorCase.cluster,
+        holder,
+        'If you trust the host in those URLs, set `spec.passCredentials: true`',
+      ),
+    };
+  }
+  const cloud = CLOUDS.find(([pattern]) => pattern.test(host))?.[1];
   if (secret) {
     return {
       problem: `fails to authenticate to ${host}`,
@@ -51,7 +71,9 @@ function refused(errorCase: ErrorCase): Reading {
         ? changeSteps(
             errorCase.cluster,
             holder,
-            "Check the URL, and add a `secretRef` with a credential, or set `provider` for a cloud's own registry",
+            cloud
+              ? `Set \`spec.provider: ${cloud}\` to use the cluster's cloud identity, or add a \`secretRef\``
+              : 'Check the URL, and add a `secretRef` with a credential',
           )
         : [
             act(

@@ -26,15 +26,19 @@ const row = (code: string, pattern: RegExp, read: Read): KnownError => ({
 const helm = (verb: string, release: HelmRelease) =>
   `helm ${verb} ${sh`${releaseNameOf(release)} -n ${storageNamespaceOf(release)}`}`;
 
-const locked: Read = (cluster, release) => {
-  const record = cluster
+/** Helm's record of an operation that never ended. */
+const unfinishedRecordOf = (cluster: Cluster, release: HelmRelease) =>
+  cluster
     .all('Secret')
     .findLast(
       ({ metadata: { namespace, labels = {} } }) =>
         namespace === storageNamespaceOf(release) &&
         labels.name === releaseNameOf(release) &&
-        labels.status?.startsWith('pending'),
+        /^pending|^uninstalling/.test(labels.status ?? ''),
     );
+
+const locked: Read = (cluster, release) => {
+  const record = unfinishedRecordOf(cluster, release);
   const { status = 'pending', version } = record?.metadata.labels ?? {};
   const started = controllerFor(cluster, release)?.pods[0]?.metadata.creationTimestamp;
   const wasReplaced = record && started && cluster.ageOf(started) < cluster.ageOf(record.metadata.creationTimestamp);
@@ -50,12 +54,12 @@ const locked: Read = (cluster, release) => {
     touches: present(record && refOf(record)),
     steps: present(
       look(
-        'Confirm that the newest revision is pending, and that nobody is running Helm by hand.',
+        'Confirm that the newest revision is unfinished, and that nobody is running Helm by hand.',
         helm('history', release),
       ),
-      status === 'pending-install'
+      /^pending-install|^uninstalling/.test(status)
         ? destroy(
-            'No earlier revision exists, so uninstall. That deletes what the interrupted install had created, volume claims of the chart included.',
+            'There is no revision to go back to, so uninstall. That deletes what is left of the release, volume claims of the chart included. Flux then installs it anew.',
             helm('uninstall', release),
           )
         : destroy(
@@ -92,6 +96,11 @@ const failedHook: Read = (cluster, release, [words], error) => {
 
 export const HELM_ERRORS: KnownError[] = [
   row('helm-release-locked', /another operation \(install\/upgrade\/rollback\) is in progress/, locked),
+  row(
+    'helm-release-locked',
+    /has no deployed releases/,
+    (cluster, release, ...rest) => unfinishedRecordOf(cluster, release) && locked(cluster, release, ...rest),
+  ),
   row('helm-values-invalid', /don't meet the specifications of the schema/, (cluster, release) => ({
     problem: "has values that the chart's schema rejects",
     meaning:
@@ -100,6 +109,26 @@ export const HELM_ERRORS: KnownError[] = [
       cluster,
       release,
       'Correct or remove the values that the error lists, or pin the previous chart version',
+    ),
+  })),
+  row('helm-values-invalid', /into target path|has no value \(cannot end with/, (cluster, release) => ({
+    problem: 'cannot put a value at its `targetPath`',
+    meaning:
+      "A value with a `targetPath` goes through Helm's `--set` parser, where commas, brackets and backslashes have a meaning.",
+    steps: changeSteps(
+      cluster,
+      release,
+      'Put the value in quotes or escape its commas, or drop `targetPath` and supply a whole values.yaml',
+    ),
+  })),
+  row('helm-hook-failed', /jobs\.batch \\?"([\w.-]{1,253})\\?" not found/, (cluster, release, [, name]) => ({
+    problem: `lost Job ${name} while waiting for it`,
+    meaning:
+      'The Job was deleted before Helm saw it complete, most likely by its own `ttlSecondsAfterFinished`. A retry ends the same way.',
+    steps: changeSteps(
+      cluster,
+      release,
+      'Raise the `ttlSecondsAfterFinished` of that Job to a few minutes, or set `disableWaitForJobs` for installs and upgrades',
     ),
   })),
   row(
@@ -156,7 +185,8 @@ export const HELM_ERRORS: KnownError[] = [
   })),
   row('helm-chart-unfit', /chart requires kubeVersion/, (cluster, release) => ({
     problem: 'has a chart that does not support this Kubernetes version',
-    meaning: "The chart's `kubeVersion` excludes the version of the cluster.",
+    meaning:
+      "The chart's `kubeVersion` excludes the version of the cluster. A provider's suffix, as in `-eks`, counts as a pre-release, which only a constraint ending in `-0` admits.",
     steps: changeSteps(cluster, release, 'Pin a chart version that supports it, or upgrade the cluster first'),
   })),
   row('helm-chart-unfit', /labels: Invalid value: \\?"[^"]{0,200}\+[0-9a-f]{12}/, (cluster, release) => ({

@@ -1,6 +1,6 @@
 // An apply fails because the cluster lacks a kind, a version or a namespace.
 
-import { isFlux, isFluxGroup } from '../../flux/kinds.ts';
+import { controllerNameOf, isFlux, isFluxGroup } from '../../flux/kinds.ts';
 import type { FluxObject } from '../../flux/objects.ts';
 import { isBuiltInGroup, kubeRef } from '../../kube/kinds.ts';
 import { groupOf, labelOf, refOf } from '../../kube/ref.ts';
@@ -57,6 +57,14 @@ function unknownKind(errorCase: ErrorCase, kind: string, apiVersion: string): Re
         object,
         `Migrate ${kind} to an apiVersion that is served, ${isFluxGroup(group) ? 'which `flux migrate -f .` does for you' : 'or use a chart version that does'}`,
       ),
+    };
+  }
+  if (isFluxGroup(group)) {
+    return {
+      problem: `needs ${controllerNameOf(kind) ?? 'a Flux component'}, which is not installed`,
+      meaning: `The CRD of ${kind} comes with that controller. An optional one is left out, or pruned again, by each bootstrap that does not name it.`,
+      signature: group,
+      steps: [act('Run `flux bootstrap` again with `--components-extra`, or add the component to the FluxInstance.')],
     };
   }
   const installer = installerOf(errorCase, group);

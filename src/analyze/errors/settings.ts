@@ -2,11 +2,12 @@
 
 import { isRemote } from '../../flux/inventory.ts';
 import { waitedFor } from '../../flux/messages.ts';
+import { sourceOf } from '../../flux/references.ts';
 import { kubeRef } from '../../kube/kinds.ts';
 import { textAt } from '../../kube/object.ts';
 import { labelOf, refOf } from '../../kube/ref.ts';
 import { vacancyOf } from '../advice/backend.ts';
-import { act, kubectl, look, sh } from '../advice/commands.ts';
+import { act, kubectl, look, reconcile, sh } from '../advice/commands.ts';
 import { fromObject } from '../advice/evidence.ts';
 import { changeSteps } from '../advice/git.ts';
 import { blamePolicy } from '../advice/network-policy.ts';
@@ -16,9 +17,11 @@ import { policiesRestricting } from '../model/network-policies.ts';
 import type { ErrorCase, KnownError, Reading } from './known-error.ts';
 import { proxyOf } from './network.ts';
 
-function downloadFailed(errorCase: ErrorCase): Reading {
+function downloadFailed(errorCase: ErrorCase): Reading | undefined {
   const { cluster, object, error } = errorCase;
-  const [server] = controllersForKind(cluster, 'GitRepository');
+  const source = cluster.findFlux(sourceOf(object));
+  const server = (source && controllerFor(cluster, source)) ?? controllersForKind(cluster, 'GitRepository')[0];
+  if (/artifact not found/i.test(error) && !source?.status?.artifact) return undefined;
   const namespace = server?.deployment.metadata.namespace ?? fluxNamespaceOf(cluster);
   const service = kubeRef(
     'Service',
@@ -55,14 +58,27 @@ function downloadFailed(errorCase: ErrorCase): Reading {
     };
   }
   if (/\b404\b|not found|digest|checksum/i.test(error)) {
+    const address = textAt(source, 'status.artifact.url')?.split('/')[2];
+    const isMisdirected = address && server && !address.startsWith(server.component);
+    const replicas = server?.deployment.status?.readyReplicas ?? 1;
     return {
       ...common,
-      meaning:
-        'source-controller answers, but does not have that file. It keeps artifacts on a temporary volume, so after a restart it must fetch each source again, and only the leader serves them.',
+      meaning: sentences(
+        `The server at ${address ?? 'the address of the artifact'} answers, but does not have that file.`,
+        isMisdirected && `${server?.deployment.metadata.name} stores it, but advertises another Service's address.`,
+        replicas > 1
+          ? `It has ${replicas} replicas, and only the leader has the files, so each download that reaches a standby fails.`
+          : !isMisdirected &&
+              'It keeps artifacts on a temporary volume, so after a restart it must fetch each source again.',
+      ),
       steps: present(
-        act('Reconcile the source, so that the artifact is stored again.'),
-        server &&
-          look('Check that one replica runs, and whether it keeps restarting.', kubectl('get', server.deployment)),
+        ...(server && isMisdirected
+          ? changeSteps(cluster, server.deployment, 'Set `--storage-adv-addr` to its own Service')
+          : []),
+        ...(server && replicas > 1
+          ? changeSteps(cluster, server.deployment, 'Run one replica, or upgrade Flux, where a standby is never Ready')
+          : []),
+        source && act('Reconcile the source, so that the artifact is stored again.', reconcile(source)),
       ),
     };
   }
@@ -122,7 +138,7 @@ export const SETTING_ERRORS: KnownError[] = [
   {
     code: 'artifact-download-failed',
     pattern:
-      /failed to download (?:archive|artifact)|failed to verify archive|Could not load chart: .{0,100}(?:GET http|artifact|digest)/,
+      /faile?d to download (?:archive|artifact)|artifact not found[,.] retrying|failed to verify archive|Could not load chart: .{0,100}(?:GET http|artifact|digest)/i,
     kinds: ['Kustomization', 'HelmRelease', 'ArtifactGenerator'],
     isPassing: true,
     read: downloadFailed,
@@ -160,6 +176,21 @@ export const SETTING_ERRORS: KnownError[] = [
         ),
       };
     },
+  },
+  {
+    code: 'spec-invalid',
+    pattern: /^BuildFailed /,
+    kinds: ['FluxInstance'],
+    read: ({ cluster, object }) => ({
+      problem: "cannot build Flux's manifests",
+      meaning:
+        "A patch does not fit the manifests of this Flux version. It is one in `spec.kustomize.patches`, or one of the operator's own, if the operator is older than the Flux release that it follows.",
+      steps: changeSteps(
+        cluster,
+        object,
+        'Correct the patch if it is yours. If not, upgrade the Flux Operator, or pin `spec.distribution.version`',
+      ),
+    }),
   },
   {
     code: 'spec-invalid',

@@ -1,8 +1,10 @@
 // Errors in what a source asks for.
+
 import { isFlux } from '../../flux/kinds.ts';
+import { sourceOf } from '../../flux/references.ts';
 import { textAt } from '../../kube/object.ts';
 import { labelOf, refOf } from '../../kube/ref.ts';
-import { act, kubectl, look, sh } from '../advice/commands.ts';
+import { act, kubectl, look, reconcile, sh } from '../advice/commands.ts';
 import { changeSteps } from '../advice/git.ts';
 import { listObjects, present, sentences } from '../advice/prose.ts';
 import { controllerFor } from '../model/controllers.ts';
@@ -214,6 +216,42 @@ export const SOURCE_ERRORS: KnownError[] = [
         'The artifact was pulled, but is of another type: a container image or a Helm chart, say, where a Flux artifact is expected.',
       steps: changeSteps(cluster, object, "Correct the URL, or set `spec.layerSelector` to the layer's media type"),
     }),
+  },
+  {
+    code: 'source-url-invalid',
+    pattern: /\b301\b|PermanentRedirect|AuthorizationHeaderMalformed|region/,
+    kinds: ['Bucket'],
+    read: ({ cluster, object }) => ({
+      problem: 'asks the wrong region for its bucket',
+      meaning: 'The server redirects, or rejects the signature: the bucket is in another region than the endpoint.',
+      steps: changeSteps(cluster, object, "Set `spec.region` and `spec.endpoint` to the bucket's own"),
+    }),
+  },
+  {
+    code: 'source-url-invalid',
+    pattern: /submodule|exec: "git"/,
+    kinds: ['GitRepository'],
+    read: ({ cluster, object }) => ({
+      problem: 'cannot fetch a submodule',
+      meaning: 'With `recurseSubmodules`, each submodule needs an absolute URL that the same credential can read.',
+      steps: changeSteps(
+        cluster,
+        object,
+        'Correct the URL of the submodule in .gitmodules, or replace it with `spec.include`',
+      ),
+    }),
+  },
+  {
+    code: 'error-outdated',
+    pattern: /no tags in database/,
+    kinds: ['ImagePolicy'],
+    read: ({ cluster, object }) =>
+      cluster.findFlux(sourceOf(object)) && {
+        problem: 'still says that there are no tags, although its repository has been scanned',
+        meaning:
+          'The tag database is emptied when the controller restarts. This policy ran before the first scan after that, and some versions do not run it again until a tag changes.',
+        steps: [act('Have the policy run again. Upgrading Flux prevents it.', reconcile(object))],
+      },
   },
   {
     code: 'image-policy-no-match',

@@ -1,5 +1,5 @@
 // What an error text shows its object to be waiting for.
-import { serviceNamedIn, webhookNamedIn } from '../../flux/messages.ts';
+import { serviceNamedIn } from '../../flux/messages.ts';
 import { conditionIf } from '../../kube/conditions.ts';
 import { refOf } from '../../kube/ref.ts';
 import type { Cluster } from '../cluster.ts';
@@ -12,8 +12,7 @@ function webhookWaits(cluster: Cluster, error: string): Wait[] {
     kind &&
     cluster.all('CustomResourceDefinition').find(({ spec }) => spec?.group === group && spec?.names?.kind === kind);
   if (crd) return [{ to: refOf(crd), via: 'needs the conversion webhook of' }];
-  const configuration =
-    error.includes('failed calling webhook') && webhookConfigurationOf(cluster, webhookNamedIn(error));
+  const configuration = error.includes('failed calling webhook') && webhookConfigurationOf(cluster, error);
   if (configuration) return [{ to: refOf(configuration), via: 'must pass' }];
   return failedBackendsOf(cluster, serviceNamedIn(error)).map((backend) => ({
     to: refOf(backend),

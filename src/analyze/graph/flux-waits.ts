@@ -58,7 +58,7 @@ function dependencyWaits(cluster: Cluster, object: FluxObject): Wait[] {
 
 function controllerWaits(cluster: Cluster, object: FluxObject): Wait[] {
   const own = missedController(cluster, object);
-  const cannotDownload = /failed to download|artifact not found|Could not load chart/i.test(
+  const cannotDownload = /faile?d to download|artifact not found|Could not load chart/i.test(
     failureOf(cluster, object)?.message ?? '',
   );
   const servers = cannotDownload

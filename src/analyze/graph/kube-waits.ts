@@ -1,22 +1,25 @@
 // What objects other than Flux's own wait for.
+
 import { refusedObject } from '../../flux/messages.ts';
 import { groupBy } from '../../kube/collections.ts';
 import { conditionsOf } from '../../kube/conditions.ts';
 import { isKube } from '../../kube/kinds.ts';
 import { hasStaleGeneration } from '../../kube/kstatus.ts';
 import type { KubeObject } from '../../kube/object.ts';
-import { groupOf, idOf, type Ref, refOf } from '../../kube/ref.ts';
+import { textAt } from '../../kube/object.ts';
+import { groupOf, idOf, makeRef, type Ref, refOf } from '../../kube/ref.ts';
 import { claimsOf, type Pod } from '../../kube/workloads.ts';
 import type { Cluster } from '../cluster.ts';
 import { failedBackendsOf, isOut, operatorFor, serviceBehind } from '../model/backends.ts';
 import { perCluster } from '../model/cache.ts';
-import { complaintOf, isCustom, isTroubled, runsPods } from '../model/complaint.ts';
+import { complaintOf, isCustom, isTroubled, PENDING, phaseOf, runsPods } from '../model/complaint.ts';
 import { failureOf } from '../model/failure.ts';
 import { childrenOf, isNodeDown, podsOf, workloadOf } from '../model/family.ts';
 import { mentionsIn } from '../model/mentions.ts';
 import { troubleOf } from '../model/trouble.ts';
 import { errorWaits } from './error-waits.ts';
 import type { Wait } from './graph.ts';
+import { peerWaits } from './peer-waits.ts';
 
 const waitsFor = (via: string, objects: KubeObject[]): Wait[] => objects.map((object) => ({ to: refOf(object), via }));
 
@@ -29,7 +32,7 @@ function claimWaits(cluster: Cluster, pod: Pod, message: string): Wait[] {
   return claimsOf(pod).flatMap((name) => {
     const claim = cluster.get('PersistentVolumeClaim', pod.metadata.namespace, name);
     // A claim that binds on first use is Pending because the pod is, unless the scheduler says otherwise.
-    const isBlamed = /PersistentVolumeClaim|VolumeBinding|volume(?:s)? to bind/i.test(message) || !message;
+    const isBlamed = /PersistentVolumeClaim|PVC|VolumeBinding|volume(?:s)? to bind/i.test(message) || !message;
     return claim && isTroubled(cluster, claim) && isBlamed ? waitsFor('mounts', [claim]) : [];
   });
 }
@@ -48,7 +51,8 @@ function workloadWaits(cluster: Cluster, workload: KubeObject): Wait[] {
     : [];
   return [
     ...missing.map(({ ref }) => ({ to: ref, via: 'needs' })),
-    ...(pod && type === 'unschedulable' ? claimWaits(cluster, pod, message) : []),
+    ...(pod && ['unschedulable', 'mount'].includes(type) ? claimWaits(cluster, pod, message) : []),
+    ...(['crash', 'unready', 'init'].includes(type) ? peerWaits(cluster, workload, trouble) : []),
     ...(type === 'refused' ? errorWaits(cluster, message) : []),
   ];
 }
@@ -59,7 +63,7 @@ function operatorWaits(cluster: Cluster, object: KubeObject): Wait[] {
 }
 
 function customWaits(cluster: Cluster, object: KubeObject): Wait[] {
-  const complaint = complaintOf(object);
+  const complaint = complaintOf(object) ?? phaseOf(object, PENDING);
   // With an unobserved spec, the conditions and the children speak of an earlier one.
   if (hasStaleGeneration(object) || !complaint) return operatorWaits(cluster, object);
   const warning = cluster.eventsOf(object).find(({ type }) => type === 'Warning');
@@ -71,10 +75,18 @@ function customWaits(cluster: Cluster, object: KubeObject): Wait[] {
       return waitsFor('needs', [workloadOf(cluster, target)]);
     return waitsFor('needs', failedBackendsOf(cluster, ref));
   });
-  const children = childrenOf(cluster, object).filter((child) => isTroubled(cluster, child));
+  const referred = Object.entries(object.spec ?? {}).flatMap(([field, value]) => {
+    const [kind, name] = field.endsWith('Ref') ? [textAt(value, 'kind'), textAt(value, 'name')] : [];
+    const target = kind && name ? cluster.find(makeRef(kind, object.metadata.namespace, name)) : undefined;
+    return target && isCustom(target) && complaintOf(target) ? target : [];
+  });
+  const children = childrenOf(cluster, object).filter(
+    (child) => isTroubled(cluster, child) || (isCustom(child) && phaseOf(child, PENDING)),
+  );
   return [
     ...operatorWaits(cluster, object),
     ...mentioned,
+    ...waitsFor('refers to', referred),
     ...errorWaits(cluster, error),
     ...waitsFor('owns', children),
   ];

@@ -1,5 +1,7 @@
 // The in-cluster servers that other things call: webhooks, aggregated APIs, operators, DNS.
+
 import { componentOf } from '../../flux/controllers.ts';
+import { serviceNamedIn, webhookNamedIn } from '../../flux/messages.ts';
 import { operatorsOf } from '../../flux/operators.ts';
 import { isKube, kubeRef, type ServiceReference, type WebhookConfiguration } from '../../kube/kinds.ts';
 import type { KubeObject } from '../../kube/object.ts';
@@ -10,13 +12,18 @@ import { perCluster } from './cache.ts';
 import { isTroubled } from './complaint.ts';
 import { backendsOf, isWorkload } from './family.ts';
 
-export const webhookConfigurationOf = (
-  cluster: Cluster,
-  webhook: string | undefined,
-): WebhookConfiguration | undefined =>
-  cluster
+/** The configuration of the webhook that an error names. Two may use one name, and then the Service tells. */
+export function webhookConfigurationOf(cluster: Cluster, error: string): WebhookConfiguration | undefined {
+  const [webhook, called] = [webhookNamedIn(error), serviceNamedIn(error)];
+  const namesakes = cluster
     .all('MutatingWebhookConfiguration', 'ValidatingWebhookConfiguration')
-    .find(({ webhooks }) => webhook && webhooks?.some(({ name }) => name === webhook));
+    .filter(({ webhooks }) => webhook && webhooks?.some(({ name }) => name === webhook));
+  const callsIt = (configuration: WebhookConfiguration) => {
+    const service = serviceBehind(configuration, webhook);
+    return service?.name === called?.name && service?.namespace === called?.namespace;
+  };
+  return namesakes.find(callsIt) ?? namesakes[0];
+}
 
 function serviceReferenceOf(object: KubeObject, webhook?: string): ServiceReference | undefined {
   if (isKube(object, 'APIService')) return object.spec?.service;

@@ -68,7 +68,8 @@ export const entriesAbout = (cluster: Cluster, object: KubeObject): LogEntry[] =
 export function lastWordsOf(cluster: Cluster, pod: KubeObject, container: string | undefined): LogEntry | undefined {
   const logs = logsOf(cluster, pod).filter((log) => log.container === container);
   const entries = logs.map((log) => entriesOf(cluster, log).slice(-60)).find((lines) => lines.length > 0) ?? [];
-  const isMarked = ({ text }: LogEntry) => /\b(?:FATAL|ERROR|[Ff]atal|panic)\b|(?:Error|Exception):/.test(text);
+  const isMarked = ({ text, time, level }: LogEntry) =>
+    (level === 'error' && time !== undefined) || /\b(?:FATAL|ERROR|[Ff]atal|panic)\b|(?:Error|Exception):/.test(text);
   const errors = entries.filter((entry) => entry.level === 'error' || isMarked(entry));
   return errors.slice(-3).findLast(isMarked) ?? errors.at(-1) ?? entries.at(-1);
 }

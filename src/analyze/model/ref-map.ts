@@ -11,6 +11,11 @@ export class RefMap<Value> {
     append(byName, ref.name, { ref, value });
   }
 
+  /** Of any kind. */
+  named(namespace: string | undefined, name: string): Value[] {
+    return (this.#byNamespace.get(namespace)?.get(name) ?? []).map(({ value }) => value);
+  }
+
   /** In the order of adding. */
   all({ kind, namespace, name, group }: Ref): Value[] {
     const values: Value[] = [];

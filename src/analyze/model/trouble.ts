@@ -29,6 +29,7 @@ const TYPES = [
   'node',
   'init',
   'unready',
+  'terminating',
   'evicted',
 ] as const;
 
@@ -159,7 +160,13 @@ function startTrouble(cluster: Cluster, pod: Pod): Omit<Trouble, 'isYoung'> | un
 function podTrouble(cluster: Cluster, pod: Pod): Trouble | undefined {
   if (pod.status?.phase === 'Succeeded') return undefined;
   const placement = placementTrouble(cluster, pod);
-  if (pod.metadata.deletionTimestamp && placement?.type !== 'node') return undefined;
+  const { deletionTimestamp } = pod.metadata;
+  if (deletionTimestamp && placement?.type !== 'node') {
+    const evidence = [fromObject(cluster, pod, `deletionTimestamp: ${deletionTimestamp}`)];
+    return cluster.ageOf(deletionTimestamp) > SLOW
+      ? { type: 'terminating', pod, message: '', evidence, isYoung: false }
+      : undefined;
+  }
   const trouble =
     placement ??
     firstOf(containerStatusesOf(pod), (status) => containerTrouble(cluster, pod, status)) ??

@@ -3,7 +3,7 @@ import type { Trouble } from '../model/trouble.ts';
 import type { PodAccount, PodCase } from './account.ts';
 import { crash, killedByProbe, neverReady, outOfMemory } from './exits.ts';
 import { imagePull } from './images.ts';
-import { cannotStart, evicted, noSandbox, unschedulable, volumeNotMounted } from './placement.ts';
+import { cannotStart, evicted, lingeringPod, noSandbox, unschedulable, volumeNotMounted } from './placement.ts';
 import { refusedPods } from './refusals.ts';
 
 const onDeadNode = ({ trouble: { pod }, workload }: PodCase): PodAccount => ({
@@ -28,6 +28,7 @@ export const POD_TROUBLES: Record<
   node: ['container-cannot-start', onDeadNode],
   init: ['container-cannot-start', neverReady],
   unready: ['probe-failing', neverReady],
+  terminating: ['rollout-stuck', lingeringPod],
   evicted: ['pod-evicted', evicted],
 };
 

@@ -12,15 +12,28 @@ import { lastWordsOf } from '../model/logs.ts';
 import { lastExitOf } from '../model/trouble.ts';
 import { containerOf, type PodAccount, type PodCase } from './account.ts';
 
-const EXIT_HINTS: [RegExp, string][] = [
-  [/exec format error/, "That means the image was built for another CPU architecture than the node's."],
+/** Last words that mean the same in any application: the pattern, its meaning, and what to change. */
+const EXIT_HINTS: [RegExp, string, string][] = [
+  [
+    /exec format error/,
+    "The image was built for another CPU architecture than the node's.",
+    'Use a multi-architecture image, or select nodes by `kubernetes.io/arch`',
+  ],
   [
     /executable file not found|exec .{1,200}no such file/,
     'The image does not hold the command that the container runs.',
+    'Correct the command or the image',
+  ],
+  [/no space left|disk.{0,12}(?:space|full)/i, 'Its volume is full.', 'Expand its storage, or free disk space in it'],
+  [
+    /ENC\[AES256_GCM/,
+    'It was given a value that is still SOPS-encrypted.',
+    'Check that the Kustomization has `spec.decryption`, and that this version of Flux decrypts the place where that file is used',
   ],
   [
     /read-only file system|permission denied/i,
-    'Check its `securityContext`: the user it runs as, and a read-only root.',
+    'It may not write where it wants to.',
+    'Correct its `securityContext` (the user, `fsGroup`, a read-only root), or mount a writable volume there',
   ],
 ];
 
@@ -83,11 +96,12 @@ export function crash(podCase: PodCase): PodAccount {
   const logged = pod && lastWordsOf(cluster, pod, container?.name);
   const words = logged?.text ?? trouble.message;
   const isError = logged ? logged.level === 'error' : words !== '';
-  const fix = changeSteps(
-    cluster,
-    workload,
-    'Correct the setting or image that the error points to, or go back to the last version that worked',
-  );
+  const [
+    ,
+    hint,
+    change = 'Correct the setting or image that the error points to, or go back to the last version that worked',
+  ] = EXIT_HINTS.find(([pattern]) => pattern.test(words)) ?? [];
+  const fix = changeSteps(cluster, workload, change);
   const ending = exit?.exitCode === undefined ? 'exits' : `exits with code ${exit.exitCode}`;
   return {
     problem: isError ? `crashes: ${quote(words, 90)}` : `crashes: container ${container?.name} ${ending}`,
@@ -96,7 +110,7 @@ export function crash(podCase: PodCase): PodAccount {
       exit?.exitCode === 0 && 'It ends without an error, but this kind of workload must keep running.',
       restarts(podCase),
       words ? `Its last ${isError ? 'error' : 'words'}: ${quote(words, 300)}.` : 'The snapshot has no log of it.',
-      EXIT_HINTS.find(([pattern]) => pattern.test(words))?.[1],
+      hint,
     ),
     evidence: present(logged && marked(fromLog(logged), isError ? logged.text : undefined)),
     signature: isError ? signatureOf(words, workload) : undefined,

@@ -1,5 +1,6 @@
 // Pods that exist, but whose containers never get to start.
 
+import { formatAge } from '../../kube/time.ts';
 import { containersOf } from '../../kube/workloads.ts';
 import { act, kubectl, look } from '../advice/commands.ts';
 import { changeSteps } from '../advice/git.ts';
@@ -121,3 +122,25 @@ export const evicted = (podCase: PodCase): PodAccount => ({
     ),
   ],
 });
+
+export function lingeringPod(podCase: PodCase): PodAccount {
+  const { name, finalizers, deletionTimestamp } = podCase.trouble.pod?.metadata ?? {};
+  const holder = finalizers?.length
+    ? `the finalizer ${list(finalizers)} holds it`
+    : 'the kubelet has not confirmed that it has stopped';
+  return {
+    problem: 'waits for an old pod that is stuck Terminating',
+    meaning: `Pod ${name} was deleted ${formatAge(podCase.cluster.ageOf(deletionTimestamp))} ago, but ${holder}. A StatefulSet, or a Deployment with the Recreate strategy, starts no new pod until it is gone.`,
+    steps: [
+      describePod(podCase),
+      act(
+        finalizers?.length
+          ? 'Repair the controller that owns that finalizer.'
+          : `Restart the kubelet and the container runtime on node ${podCase.trouble.pod?.spec?.nodeName}.`,
+      ),
+    ],
+    cautions: [
+      'Force-delete the pod only once you know that its containers have stopped. Otherwise two copies run at once.',
+    ],
+  };
+}

@@ -22,6 +22,7 @@ import { addressHolderOf } from '../errors/remote.ts';
 import { SERVER_ERRORS, SETTING_ERRORS } from '../errors/settings.ts';
 import { SOURCE_ERRORS } from '../errors/sources.ts';
 import type { Fault, Rule } from '../fault.ts';
+import { waitsForNothing } from '../graph/vain-wait.ts';
 import { awaitsInput, type Failure, failureOf, gaveUpWaiting, loggedFailure, remedyOf } from '../model/failure.ts';
 import { RECENT, SETTLING } from '../model/patience.ts';
 
@@ -104,7 +105,12 @@ export const failures: Rule = {
   check: (cluster) =>
     cluster.fluxObjects.flatMap((object) => {
       const failure = failureOf(cluster, object);
-      if (!failure || awaitsInput(failure) || object.metadata.deletionTimestamp) return [];
+      if (
+        !failure ||
+        (awaitsInput(failure) && !waitsForNothing(cluster, object, failure)) ||
+        object.metadata.deletionTimestamp
+      )
+        return [];
       const known = read(cluster, object, failure);
       if (known) return known;
       // A failed wait says all there is. Any other vague status may be spelled out in the log.

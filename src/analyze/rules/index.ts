@@ -5,18 +5,22 @@ import { failures } from './failures.ts';
 import { down } from './flux/down.ts';
 import { idle } from './flux/idle.ts';
 import { outdatedWait } from './flux/outdated-wait.ts';
+import { restarting } from './flux/restarting.ts';
 import { saturated } from './flux/saturated.ts';
 import { unwatched } from './flux/unwatched.ts';
 import { versions } from './flux/versions.ts';
 import { drift } from './helm/drift.ts';
+import { lostStatus } from './helm/lost-status.ts';
+import { sharedName } from './helm/shared-name.ts';
 import { timeouts } from './helm/timeouts.ts';
 import { vanished } from './helm/vanished.ts';
+import { alerts } from './quiet/alerts.ts';
 import { contested } from './quiet/contested.ts';
+import { deliveries } from './quiet/deliveries.ts';
 import { imageUpdates } from './quiet/image-updates.ts';
 import { leftovers } from './quiet/leftovers.ts';
 import { manualEdits } from './quiet/manual-edits.ts';
 import { noEffect } from './quiet/no-effect.ts';
-import { notifications } from './quiet/notifications.ts';
 import { receivers } from './quiet/receivers.ts';
 import { cycles } from './references/cycles.ts';
 import { missing } from './references/missing.ts';
@@ -25,6 +29,7 @@ import { unseen } from './references/unseen.ts';
 import { unexplained } from './unexplained.ts';
 import { apis } from './workloads/apis.ts';
 import { claims } from './workloads/claims.ts';
+import { cronJobs } from './workloads/cron-jobs.ts';
 import { customResources } from './workloads/custom-resources.ts';
 import { infrastructure } from './workloads/infrastructure.ts';
 import { orphans } from './workloads/orphans.ts';
@@ -34,11 +39,14 @@ import { webhooks } from './workloads/webhooks.ts';
 
 /** Their order has no effect on the findings. */
 export const RULES: Rule[] = [
+  alerts,
   apis,
   claims,
   contested,
+  cronJobs,
   customResources,
   cycles,
+  deliveries,
   down,
   drift,
   failures,
@@ -48,16 +56,18 @@ export const RULES: Rule[] = [
   imageUpdates,
   infrastructure,
   leftovers,
+  lostStatus,
   manualEdits,
   missing,
   noEffect,
-  notifications,
   orphans,
   outdatedWait,
   pods,
   receivers,
+  restarting,
   rollouts,
   saturated,
+  sharedName,
   suspended,
   timeouts,
   unexplained,

@@ -2,8 +2,6 @@
 
 import { waitedFor } from '../../flux/messages.ts';
 import type { FluxObject } from '../../flux/objects.ts';
-import { referencesOf } from '../../flux/references.ts';
-import { conditionOf } from '../../kube/conditions.ts';
 import { labelOf, refOf } from '../../kube/ref.ts';
 import { formatAge, formatDuration } from '../../kube/time.ts';
 import { act, kubectl, look, reconcile } from '../advice/commands.ts';
@@ -14,10 +12,10 @@ import { signatureOf } from '../advice/signature.ts';
 import type { Cluster } from '../cluster.ts';
 import type { Fault, Rule } from '../fault.ts';
 import { graphOf } from '../graph/build.ts';
+import { waitsForNothing } from '../graph/vain-wait.ts';
 import { attemptOf, retryIntervalOf, timeoutOf } from '../model/attempt.ts';
 import { controllerFor } from '../model/controllers.ts';
 import { awaitsInput, type Failure, failureOf, isSuspended } from '../model/failure.ts';
-import { SETTLING, SLOW } from '../model/patience.ts';
 import { isStuck } from '../model/state.ts';
 
 function lookAround(cluster: Cluster, object: FluxObject) {
@@ -102,18 +100,6 @@ function failureFault(cluster: Cluster, object: FluxObject, failure: Failure): F
     ],
     ...healthCheckFault(cluster, object, failure),
   };
-}
-
-/** It says that it waits, and has for a while, although nothing in the snapshot holds it back. */
-function waitsForNothing(cluster: Cluster, object: FluxObject, failure: Failure): boolean {
-  const inputs = referencesOf(object).filter(({ role }) => role === 'dependency' || role === 'source');
-  const justRecovered = inputs.some(({ ref }) => {
-    const input = cluster.find(ref);
-    return input && cluster.ageOf(conditionOf(input, 'Ready')?.lastTransitionTime) < SETTLING;
-  });
-  return (
-    cluster.ageOf(failure.time) > 2 * SLOW && !justRecovered && graphOf(cluster).blockersOf(refOf(object)).length === 0
-  );
 }
 
 function faultOf(cluster: Cluster, object: FluxObject): Fault | undefined {

@@ -173,4 +173,16 @@ export const API_CASES = [
     recreated(w);
     w.find('ReplicaSet', 'api-5d8f').metadata.deletionTimestamp = ago('2s');
   }),
+
+  fires(
+    'webhook-unreachable',
+    'another configuration has a webhook of that name',
+    'ValidatingWebhookConfiguration/guard',
+    (w) => {
+      w.add('ValidatingWebhookConfiguration', 'earlier', {
+        webhooks: [{ name: 'check.example.org', clientConfig: { service: { namespace: 'x', name: 'y' } } }],
+      });
+      webhook(w, 'x509: unknown authority');
+    },
+  ),
 ];

@@ -24,6 +24,14 @@ const lease = (w, holder, age) =>
     spec: { holderIdentity: `${holder}_1`, renewTime: ago(age) },
   });
 
+function restarted(w, restartCount, exitCode) {
+  const [pod] = w.podsOf(kustomize(w));
+  patch(pod.status.containerStatuses[0], {
+    restartCount,
+    lastState: { terminated: { exitCode, finishedAt: ago('20m') } },
+  });
+  return pod;
+}
 function waiters(w, amount, age) {
   for (let index = 0; index < amount; index++) {
     const waiter = checking(w.kustomization(`slow-${index}`), age, '48h0m0s');
@@ -88,6 +96,12 @@ export const CONTROLLER_CASES = [
     (w) => w.crash(kustomize(w)) && deleted(app(w).apps, '1h'),
     { cautions: /deletes .*Deployment shop\/api/ },
   ),
+  fires('controller-down', 'its old pod does not go', KUSTOMIZE, (w) => deleted(w.unready(kustomize(w)), '40m'), {
+    says: /stuck Terminating/,
+  }),
+  fires('controller-down', 'its cache is damaged', KUSTOMIZE, exits('unable to open the Badger database'), {
+    advises: /rollout restart/,
+  }),
   quiet('controller-down', 'it restarted seconds ago', (w) => w.unready(kustomize(w), {}, {}, '10s')),
   quiet('controller-down', 'a standby replica is not ready', (w) => {
     const source = patch(w.controllers['source-controller'], { spec: { replicas: 2 }, status: { replicas: 2 } });
@@ -255,4 +269,14 @@ export const CONTROLLER_CASES = [
     { says: /things\.example\.org/ },
   ),
   quiet('deletion-stuck', 'the deletion is a minute old', (w) => deleted(chart(w).release, '1m')),
+
+  fires(
+    'controller-restarting',
+    'it keeps losing its lease',
+    KUSTOMIZE,
+    (w) => w.print(restarted(w, 30, 1), 'error: leader election lost', true),
+    { severity: 'warning', says: /30 times.*API server/s },
+  ),
+  quiet('controller-restarting', 'its node was rebooted', (w) => restarted(w, 30, 255)),
+  quiet('controller-restarting', 'it restarted twice', (w) => restarted(w, 2, 1)),
 ];

@@ -211,4 +211,53 @@ export const HELM_CASES = [
     upgrade('pre-upgrade hooks failed: admission webhook "p" denied the request: no'),
     'admission-denied',
   ),
+
+  fires(
+    'helm-release-shared',
+    'two releases have one name and storage',
+    'HelmRelease/shop/web',
+    (w) => chart(w) && w.release('shop/web', { releaseName: 'api' }),
+    { affects: [RELEASE] },
+  ),
+  quiet('helm-release-shared', 'they are stored apart', (w) => chart(w) && w.release('blog/api')),
+
+  fires(
+    'helm-release-locked',
+    'an uninstall was cut off',
+    RELEASE,
+    (w) => record(w, 'uninstalling') && upgrade('"api" has no deployed releases')(w),
+    { advises: /helm uninstall api/ },
+  ),
+  helmFires('helm-hook-failed', 'a Job deleted itself during the wait', 'jobs.batch "api-crds" not found', {
+    advises: /ttlSecondsAfterFinished/,
+  }),
+  helmFires(
+    'helm-values-invalid',
+    'a comma breaks a targetPath',
+    "unable to merge value from key 'hosts' into target path 'a.b'",
+    { advises: /commas/ },
+  ),
+  fires(
+    'error-outdated',
+    'the last status write was lost',
+    RELEASE,
+    (w) => {
+      const release = patch(chart(w).release, {
+        status: { history: [{ version: 2, status: 'deployed', lastDeployed: ago('50m') }] },
+      });
+      setCondition(release, 'Ready', 'Unknown', 'Progressing', "Running 'upgrade' action with timeout of 5m0s", '50m');
+      w.event(release, 'Tick', 'in sync', { type: 'Normal' });
+    },
+    { advises: /--force/ },
+  ),
+  fires(
+    'left-behind',
+    'a renamed release left its old workload',
+    'Deployment/shop/old',
+    (w) => {
+      const labels = { ...chart(w).api.metadata.labels };
+      patch(w.workload('shop/old'), { metadata: { labels, annotations: { 'meta.helm.sh/release-name': 'old' } } });
+    },
+    { advises: /helm uninstall old/ },
+  ),
 ];

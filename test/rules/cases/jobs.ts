@@ -10,6 +10,12 @@ function failedJob(w, path) {
   return setCondition(job, 'Failed', 'True', 'BackoffLimitExceeded', 'Job has reached the specified backoff limit');
 }
 
+function runs(w, ...outcomes) {
+  const cronJob = w.applies(w.root, w.add('CronJob', 'shop/report'));
+  for (const [index, outcome] of outcomes.entries())
+    setCondition(w.child(cronJob, 'Job', `report-${index}`), outcome, 'True');
+}
+
 export const JOB_CASES = [
   fires(
     'job-failed',
@@ -37,4 +43,9 @@ export const JOB_CASES = [
     });
     w.applies(chart(w).release, hook);
   }),
+
+  fires('job-failed', 'the runs of a CronJob fail', 'CronJob/shop/report', (w) => runs(w, 'Failed', 'Failed'), {
+    severity: 'info',
+  }),
+  quiet('job-failed', "a CronJob's last run succeeded", (w) => runs(w, 'Failed', 'Failed', 'Complete')),
 ];

@@ -199,4 +199,61 @@ export const RESOURCE_CASES = [
     withExpression('status.parts + 1 == 4', { parts: 3 }),
     'unexplained-failure',
   ),
+
+  fires(
+    'crash-loop',
+    'its client crashes for want of it',
+    'StatefulSet/shop/db',
+    (w) => {
+      const { apps, api } = app(w);
+      w.add('Service', 'shop/db', { spec: { selector: { app: 'db' } } });
+      w.crash(w.applies(apps, w.workload('shop/db', { kind: 'StatefulSet' })), {}, 'FATAL: no space left on device');
+      w.crash(api, {}, 'error: dial tcp db:5432: connection refused');
+    },
+    { advises: /Expand its storage/, affects: ['Deployment/shop/api'] },
+  ),
+  fires('crash-loop', "an operator's bare pods crash", 'Database/shop/main', (w) => {
+    const database = fail(
+      w.applies(w.root, w.add('data.example.org/v1/Database', 'shop/main')),
+      'NotReady',
+      'not ready',
+    );
+    const pod = w.crash(w.workload('shop/main', { kind: 'StatefulSet' }));
+    w.child(database, 'Pod', 'main-1', { spec: pod.spec, status: pod.status });
+  }),
+
+  fires(
+    'claim-not-bound',
+    'it has lost its volume',
+    CLAIM,
+    (w) => patch(w.applies(w.root, claim(w, '')), { spec: { volumeName: 'disk' }, status: { phase: 'Lost' } }),
+    { advises: /claimRef/ },
+  ),
+  fires(
+    'resource-not-ready',
+    'only what it owns tells why',
+    'Widget/shop/one',
+    (w) => {
+      const one = fail(widget(w, w.root), 'Waiting', 'in progress');
+      w.child(one, 'gadgets.example.org/v1/Order', 'one-1', {
+        status: { state: 'pending', reason: 'the challenge got a 504' },
+      });
+      timesOutOn(w.root, one);
+    },
+    { says: /Order shop\/one-1.*got a 504/ },
+  ),
+  fires(
+    'resource-not-ready',
+    'a third party leaves Reconciling behind',
+    'Terraform/shop/dns',
+    (w) => {
+      const plan = setCondition(
+        w.applies(w.root, w.add('infra.contrib.fluxcd.io/v1/Terraform', 'shop/dns')),
+        'Ready',
+        'True',
+      );
+      timesOutOn(w.root, setCondition(plan, 'Reconciling', 'True', 'Progressing', 'starting'));
+    },
+    { advises: /healthCheckExprs/ },
+  ),
 ];

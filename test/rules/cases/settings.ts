@@ -1,5 +1,5 @@
 import { app, fires, quiet } from '../case.ts';
-import { timesOutOn } from '../changes.ts';
+import { fail, patch, timesOutOn } from '../changes.ts';
 import { applying, failing, recovered } from './kustomization.ts';
 
 const APPS = 'Kustomization/flux-system/apps';
@@ -133,5 +133,33 @@ export const SETTING_CASES = [
     'only the log spells the error out',
     (w) => w.logError(applying('reconciliation stopped')(w), 'namespaces "x" not found'),
     'namespace-missing',
+  ),
+
+  fires(
+    'artifact-download-failed',
+    'a standby replica answers',
+    SOURCE_CONTROLLER,
+    (w) => {
+      patch(w.controllers['source-controller'], {
+        spec: { replicas: 2 },
+        status: { replicas: 2, updatedReplicas: 2, readyReplicas: 2, availableReplicas: 2 },
+      });
+      fail(app(w).apps, 'ArtifactFailed', 'Source is not ready, artifact not found, retrying in 30s', '1h');
+    },
+    { says: /only the leader/ },
+  ),
+  fires(
+    'kind-not-served',
+    "one of Flux's optional controllers is missing",
+    APPS,
+    applying('no matches for kind "ImagePolicy" in version "image.toolkit.fluxcd.io/v1"'),
+    { advises: /--components-extra/ },
+  ),
+  fires(
+    'object-invalid',
+    'the live object is unreadable',
+    APPS,
+    applying('failed to create manager for existing fields: duplicate entries for key'),
+    { advises: /live object/ },
   ),
 ];

@@ -52,6 +52,11 @@ const imageUpdate = (age, spec) => (w) => {
   w.flux('ImageUpdateAutomation', 'flux-system/images', spec);
 };
 
+const sorted = (order) => (w) => {
+  imageUpdate('4m', {})(w);
+  patch(w.find('ImagePolicy', 'api'), { spec: { policy: { alphabetical: { order } } } });
+};
+
 export const SILENT_CASES = [
   fires('two-owners', 'two Kustomizations list it', API, (w) => w.applies(w.kustomization('legacy'), app(w).api), {
     severity: 'warning',
@@ -216,4 +221,42 @@ export const SILENT_CASES = [
     { severity: 'info' },
   ),
   quiet('image-update-not-applied', 'the tag is minutes old', imageUpdate('4m', {})),
+
+  fires(
+    'notification-failed',
+    'only the log shows it',
+    'Provider/flux-system/chat',
+    (w) => {
+      const line = {
+        level: 'error',
+        ts: ago('5m'),
+        msg: 'failed to send notification',
+        error: 'invalid control character in URL',
+      };
+      w.print(w.podsOf(w.controllers['notification-controller'])[0], JSON.stringify(line));
+      alert(w);
+    },
+    { advises: /newline/ },
+  ),
+  fires('apply-loop', 'an object is created and deleted in turn', APPS, (w) => {
+    const { apps } = app(w);
+    for (const verb of ['created', 'deleted'])
+      w.event(apps, 'Progressing', `Policy/egress ${verb}`, { type: 'Normal', count: 4 });
+  }),
+  fires(
+    'image-update-not-applied',
+    'its pushes never arrive',
+    'ImageUpdateAutomation/flux-system/images',
+    (w) => {
+      imageUpdate('3h', { sourceRef: { kind: 'GitRepository', name: 'fleet' } })(w);
+      for (const age of ['2m', '7m'])
+        w.event(w.find('ImageUpdateAutomation', 'images'), 'Succeeded', 'pushed commit', { type: 'Normal', age });
+    },
+    { says: /one push after another/ },
+  ),
+
+  fires('image-policy-descending', 'it sorts backwards', 'ImagePolicy/flux-system/api', sorted('desc'), {
+    severity: 'info',
+  }),
+  quiet('image-policy-descending', 'it sorts forwards', sorted('asc')),
 ];

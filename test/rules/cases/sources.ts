@@ -91,6 +91,17 @@ export const SOURCE_CASES = [
     'source-not-found',
   ),
 
+  fires(
+    'source-auth-failed',
+    'the index takes the login, but the chart URL does not',
+    CHARTS,
+    (w) => {
+      pullChart('failed to fetch https://charts.example.org:443/api.tgz : 401 Unauthorized')(w);
+      patch(w.repository, { spec: { secretRef: { name: 'git-login' } } });
+    },
+    { advises: /passCredentials/ },
+  ),
+
   fires('source-host-key', 'it has changed', FLEET, git('ssh: handshake failed: knownhosts: key mismatch'), {
     advises: /ssh-keyscan git\.example\.org/,
   }),

@@ -1,5 +1,6 @@
 // Objects that were deleted and do not go.
-import { FLUX_FINALIZER, isFlux, isFluxObject } from '../../../flux/kinds.ts';
+
+import { controllerNameOf, FLUX_FINALIZER, isFlux, isFluxObject } from '../../../flux/kinds.ts';
 import type { FluxObject } from '../../../flux/objects.ts';
 import { uniqueBy } from '../../../kube/collections.ts';
 import { conditionsOf } from '../../../kube/conditions.ts';
@@ -13,6 +14,7 @@ import { removeFinalizer } from '../../advice/finalizers.ts';
 import { operatorAccountOf } from '../../advice/operator.ts';
 import { innermost, list, listObjects, present, quote, sentences } from '../../advice/prose.ts';
 import { describeLoss, reclaimPolicyOf } from '../../advice/pruning.ts';
+import { signatureOf } from '../../advice/signature.ts';
 import type { Cluster } from '../../cluster.ts';
 import type { Fault, Rule } from '../../fault.ts';
 import { suspectsOf, waitersOf } from '../../graph/build.ts';
@@ -82,12 +84,15 @@ function fluxCleanUp(cluster: Cluster, object: FluxObject): Reason {
   return {
     why: `Flux cannot ${work}`,
     confidence: failure ? 'confirmed' : 'possible',
+    signature: failure ? signatureOf(failure.message, object) : object.kind,
     explanation: [
       sentences(
         `Flux removes its finalizer only after it has managed to ${work}.`,
         failure
           ? `That fails: ${quote(innermost(failure.message))}.`
-          : 'The snapshot does not show why that has not finished.',
+          : controller
+            ? 'The snapshot does not show why that has not finished.'
+            : `No ${controllerNameOf(object.kind)} is in the snapshot, so it is probably gone. One that came back would go ahead at once.`,
       ),
     ],
     evidence: present(failure?.evidence),

@@ -1,6 +1,6 @@
 // Why one of Flux's own controllers exits, where its last words tell.
 import { managerContainerOf } from '../../../flux/controllers.ts';
-import { act, look, sh } from '../../advice/commands.ts';
+import { act, kubectl, look, sh } from '../../advice/commands.ts';
 import { changeSteps } from '../../advice/git.ts';
 import { quote } from '../../advice/prose.ts';
 import type { Cluster } from '../../cluster.ts';
@@ -32,6 +32,25 @@ export function startupHint(cluster: Cluster, controller: Controller, words: str
   const address = words.match(/"https:\/\/(\d{1,3}(?:\.\d{1,3}){3})(?::\d+)?\/(?:api|version)/)?.[1];
   const proxied = address && viaProxy(cluster, controller, address);
   if (proxied) return proxied;
+  if (/unknown unit|invalid duration|cannot unmarshal/.test(words)) {
+    return {
+      meaning:
+        'It cannot decode one object of that kind, and so can list none. Most often that is a duration such as `1d`, which Go does not know.',
+      steps: [
+        act(
+          'Find the object with that value, and correct its `interval` or `timeout` in the cluster (`24h` for a day). Then correct it in Git.',
+        ),
+      ],
+    };
+  }
+  if (/badger|database/i.test(words)) {
+    return {
+      meaning: 'Its database is only a cache, in a volume that outlives a restart of the container.',
+      steps: [
+        act('Replace the pod, which gets an empty volume and scans again.', kubectl('rollout restart', deployment)),
+      ],
+    };
+  }
   if (/unknown flag|feature.gate|invalid argument/i.test(words)) {
     return {
       meaning: `Version ${controller.version} does not accept one of its flags. A flag may have been removed by an upgrade, or be meant for another controller.`,
@@ -63,7 +82,7 @@ export function startupHint(cluster: Cluster, controller: Controller, words: str
   if (!address && !/leader election lost/.test(words)) return undefined;
   return {
     meaning:
-      'It cannot reach the Kubernetes API server reliably. A NetworkPolicy, the pod network, or an overloaded API server or etcd does that.',
+      'It cannot reach the Kubernetes API server reliably, and exits when it cannot renew its leader lease. A firewall, a NetworkPolicy, the pod network, or an overloaded API server or etcd does that.',
     steps: [
       look("Check the API server's health.", "kubectl get --raw '/readyz?verbose'"),
       look(

@@ -10,8 +10,9 @@ import { listObjects, sentences } from '../../advice/prose.ts';
 import { rewriterOf } from '../../advice/rewriter.ts';
 import type { Cluster } from '../../cluster.ts';
 import type { Fault, Rule } from '../../fault.ts';
+import { graphOf } from '../../graph/build.ts';
 import { intervalOf } from '../../model/attempt.ts';
-import { failureOf, isSuspended } from '../../model/failure.ts';
+import { awaitsInput, failureOf, isSuspended } from '../../model/failure.ts';
 import { SLOW } from '../../model/patience.ts';
 
 const REPEATED = 4;
@@ -24,15 +25,21 @@ function faultOf(cluster: Cluster, release: HelmRelease): Fault[] {
   const onlyWarns = release.spec?.driftDetection?.mode === 'warn';
   if (times < REPEATED && !onlyWarns) return [];
   const drifted = objectsNamedIn(latest.message ?? '').map((ref) => cluster.resolve(ref));
+  // A loop never gets to refresh Ready, so an old wait in it may be just a leftover.
+  const failure = failureOf(cluster, release);
+  const isAside =
+    onlyWarns ||
+    (failure !== undefined && !awaitsInput(failure)) ||
+    graphOf(cluster).blockersOf(refOf(release)).length > 0;
   const rewriter = rewriterOf(cluster, cluster.find(drifted[0]));
   return [
     {
       code: 'helm-drift',
       cause: refOf(release),
       severity: onlyWarns ? 'info' : 'warning',
-      role: onlyWarns || failureOf(cluster, release) ? 'aside' : 'root',
+      role: isAside ? 'aside' : 'root',
       willPass: true,
-      explains: onlyWarns || failureOf(cluster, release) ? [] : [refOf(release)],
+
       confidence: 'likely',
       title: onlyWarns
         ? `${labelOf(release)} has drifted, and is set only to warn`

@@ -173,14 +173,45 @@ function applyLoop(cluster: Cluster, object: KubeObject): Fault | undefined {
   };
 }
 
+function comingAndGoing(cluster: Cluster, applier: Kustomization): Fault[] {
+  const repeated = cluster
+    .eventsOf(applier)
+    .filter((event) => timesSeen(event) > 2 && cluster.ageOf(lastSeen(event)) < 2 * intervalOf(applier) + SLOW);
+  const linesOf = (event: KubeEvent) => (event.message ?? '').split('\n');
+  return repeated.flatMap((deletion) => {
+    const id = linesOf(deletion)
+      .find((line) => line.endsWith(' deleted'))
+      ?.split(' ')[0];
+    const creation = repeated.find((event) => linesOf(event).includes(`${id} created`));
+    if (!creation) return [];
+    return {
+      code: 'apply-loop',
+      cause: refOf(applier),
+      role: 'aside',
+      title: `${labelOf(applier)} creates and deletes ${id} in turn`,
+      explanation: [
+        `It has pruned that object ${count(timesSeen(deletion), 'time')}, and created it again each time, while showing Ready. So the object is missing about half the time.`,
+      ],
+      evidence: [fromEvent(cluster, deletion), fromEvent(cluster, creation)],
+      steps: contentSteps(
+        cluster,
+        applier,
+        'Annotate the object with `kustomize.toolkit.fluxcd.io/prune: disabled`, drop a namespace that a cluster-wide kind does not take, and upgrade Flux',
+      ),
+    };
+  });
+}
+
 export const contested: Rule = {
   subject: 'objects with two writers',
   codes: ['two-owners', 'autoscaler-conflict', 'apply-loop'],
-  check: (cluster) =>
-    [...inventoryOwners(cluster).keys()].flatMap((object) => {
+  check: (cluster) => [
+    ...[...inventoryOwners(cluster).keys()].flatMap((object) => {
       const owners = ownersOf(cluster, object);
       return owners.length > 1
         ? twoOwners(cluster, object, owners)
         : (againstAutoscaler(cluster, object) ?? applyLoop(cluster, object) ?? []);
     }),
+    ...cluster.flux('Kustomization').flatMap((applier) => comingAndGoing(cluster, applier)),
+  ],
 };

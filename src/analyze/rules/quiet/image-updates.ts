@@ -1,7 +1,9 @@
 // A policy has picked a new image, everything is Ready, and the workload stays on the old one.
+
 import type { FluxKinds, FluxObject } from '../../../flux/objects.ts';
 import { sourceOf } from '../../../flux/references.ts';
 import { conditionOf, isReady } from '../../../kube/conditions.ts';
+import { lastSeen } from '../../../kube/events.ts';
 import { textAt } from '../../../kube/object.ts';
 import { labelOf, pathOf, refOf } from '../../../kube/ref.ts';
 import { selects } from '../../../kube/selector.ts';
@@ -32,6 +34,15 @@ interface Reason {
 
 const folderOf = (path = '') => `/${path.replace(/^\.?\/?/, '')}/`.replace(/\/+/g, '/');
 
+/** Its last push is long after the last commit that its own source fetched, and is not the first. */
+function pushesInVain(cluster: Cluster, automation: Automation): boolean {
+  const fetched = cluster.ageOf(cluster.findFlux(sourceOf(automation))?.status?.artifact?.lastUpdateTime);
+  const pushes = cluster
+    .eventsOf(automation)
+    .filter((event) => /pushed/.test(event.message ?? '') && cluster.ageOf(lastSeen(event)) < fetched - SLOW);
+  return pushes.length > 1;
+}
+
 function reasonOf(
   cluster: Cluster,
   policy: Policy,
@@ -58,6 +69,17 @@ function reasonOf(
       mayBeMeant: true,
       why: `${labelOf(automation)} pushes to branch ${pushed}, but the cluster follows ${deployed}. Nothing changes until that is merged.`,
       steps: [act(`Merge ${pushed} into ${deployed}, or set \`spec.git.push.branch\` to ${deployed}.`)],
+    };
+  }
+  if (pushesInVain(cluster, automation)) {
+    return {
+      culprit: automation,
+      why: `${labelOf(automation)} reports one push after another, but its source has not seen a new commit. The Git host probably rejects them, as for a protected branch, and this version takes that for success.`,
+      steps: changeSteps(
+        cluster,
+        automation,
+        'Let its key bypass the branch protection, or push to another branch with `spec.git.push.branch`',
+      ),
     };
   }
   const [scanned, applied] = [folderOf(automation.spec?.update?.path), folderOf(textAt(applier, 'spec.path'))];
@@ -104,7 +126,7 @@ function faultOf(cluster: Cluster, policy: Policy): Fault[] {
   );
   const age = Math.min(
     cluster.ageOf(conditionOf(policy, 'Ready')?.lastTransitionTime),
-    cluster.ageOf(automation?.status?.lastPushTime),
+    cluster.ageOf(automation && !pushesInVain(cluster, automation) ? automation.status?.lastPushTime : undefined),
   );
   if (isHeldElsewhere || age < 2 * SLOW + (automation ? intervalOf(automation) : 0)) return [];
   const { culprit, why, steps, mayBeMeant } = reasonOf(cluster, policy, automation, appliers.at(-1));
@@ -131,12 +153,33 @@ function faultOf(cluster: Cluster, policy: Policy): Fault[] {
   ];
 }
 
+function backwardOrder(cluster: Cluster, policy: Policy): Fault[] {
+  const order = textAt(policy, 'spec.policy.alphabetical.order') ?? textAt(policy, 'spec.policy.numerical.order');
+  const tag = selectionOf(policy)?.tag;
+  if (order !== 'desc' || !tag) return [];
+  return [
+    {
+      code: 'image-policy-descending',
+      cause: refOf(policy),
+      severity: 'info',
+      role: 'aside',
+      confidence: 'possible',
+      title: `${labelOf(policy)} selects its lowest tag, ${tag}`,
+      explanation: [
+        'Flux takes the last tag of the sorted list. With `order: desc` that is the lowest, which for dates or build numbers is the oldest.',
+      ],
+      evidence: [fromObject(cluster, policy, `order: desc; selected ${tag}`, 'desc')],
+      steps: changeSteps(cluster, policy, 'To get the newest, set `order: asc`'),
+    },
+  ];
+}
+
 export const imageUpdates: Rule = {
   subject: 'image updates',
-  codes: ['image-update-not-applied'],
+  codes: ['image-update-not-applied', 'image-policy-descending'],
   check: (cluster) =>
     cluster
       .flux('ImagePolicy')
       .filter((policy) => isReady(policy) && !isSuspended(policy))
-      .flatMap((policy) => faultOf(cluster, policy)),
+      .flatMap((policy) => [...faultOf(cluster, policy), ...backwardOrder(cluster, policy)]),
 };

@@ -1,11 +1,13 @@
 // Objects that Flux once applied, that have left Git, and that live on.
+
 import { isRemote } from '../../../flux/inventory.ts';
 import { isFlux, isFluxObject } from '../../../flux/kinds.ts';
 import { isPruneExempt, managerOf } from '../../../flux/ownership.ts';
+import { releaseNameOf, storageNamespaceOf } from '../../../flux/release.ts';
 import { isKube } from '../../../kube/kinds.ts';
 import type { KubeObject } from '../../../kube/object.ts';
 import { keyOf, labelOf, refOf } from '../../../kube/ref.ts';
-import { act, destroy, kubectl, look } from '../../advice/commands.ts';
+import { act, destroy, kubectl, look, sh } from '../../advice/commands.ts';
 import { fromObject } from '../../advice/evidence.ts';
 import { present, sentences } from '../../advice/prose.ts';
 import { describeLoss } from '../../advice/pruning.ts';
@@ -82,8 +84,43 @@ function faultOf(cluster: Cluster, object: KubeObject): Fault[] {
   ];
 }
 
+/** Older controllers install a release under a new name or namespace, and leave the old one running. */
+function formerRelease(cluster: Cluster, workload: KubeObject): Fault[] {
+  const release = cluster.findFlux(managerOf(workload));
+  const name = workload.metadata.annotations?.['meta.helm.sh/release-name'];
+  if (!name || !release || !isFlux(release, 'HelmRelease') || stateOf(cluster, release).name !== 'ready') return [];
+  const current = [releaseNameOf(release), release.status?.history?.[0]?.name];
+  if (current.includes(name) || workload.metadata.ownerReferences?.length || inventoryOwners(cluster).has(workload))
+    return [];
+  return [
+    {
+      code: 'left-behind',
+      cause: refOf(workload),
+      role: 'aside',
+      confidence: 'likely',
+      state: `belongs to release ${name}`,
+      title: `${labelOf(workload)} was left behind by an earlier release of ${labelOf(release)}`,
+      explanation: [
+        `It belongs to the Helm release ${name}, and the HelmRelease now installs ${current[0]}. Changing \`targetNamespace\` or \`releaseName\` left the old release running beside the new one.`,
+      ],
+      evidence: [fromObject(cluster, workload, `meta.helm.sh/release-name: ${name}`, name)],
+      touches: [refOf(release)],
+      signature: name,
+      steps: [
+        destroy(
+          `If it is no longer needed, uninstall the old release. That deletes all its objects, volume claims and cluster-wide ones included.`,
+          sh`helm uninstall ${name} -n ${storageNamespaceOf(release)}`,
+        ),
+      ],
+    },
+  ];
+}
+
 export const leftovers: Rule = {
   subject: 'objects that have left Git',
   codes: ['left-behind'],
-  check: (cluster) => cluster.objects.flatMap((object) => faultOf(cluster, object)),
+  check: (cluster) => [
+    ...cluster.objects.flatMap((object) => faultOf(cluster, object)),
+    ...cluster.all('Deployment', 'StatefulSet', 'DaemonSet').flatMap((workload) => formerRelease(cluster, workload)),
+  ],
 };

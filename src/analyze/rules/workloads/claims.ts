@@ -56,6 +56,23 @@ const withoutConsumer = (cluster: Cluster, claim: Claim): Reason => ({
   ),
 });
 
+const lost = (claim: Claim): Reason => ({
+  title: `${labelOf(claim)} has lost its volume`,
+  explanation: [
+    `The claim is Lost: PersistentVolume ${claim.spec?.volumeName} is gone, or its \`claimRef\` no longer points to this claim. An apply that sets \`claimRef\` replaces it whole, and drops the claim's uid.`,
+  ],
+  steps: [
+    look(
+      'See whether the volume exists, and what its `claimRef` says.',
+      kubectl('get', kubeRef('PersistentVolume', undefined, claim.spec?.volumeName ?? ''), '-o yaml'),
+    ),
+    act(
+      `If it exists, take \`claimRef\` out of its manifest, and restore the uid in the live one: ${claim.metadata.uid}.`,
+    ),
+  ],
+  cautions: ['Do not delete the claim or the volume before the reclaim policy is Retain. The data may well be intact.'],
+});
+
 function reasonOf(cluster: Cluster, claim: Claim): Reason | undefined {
   const name = claim.spec?.storageClassName;
   const event = recentEvent(
@@ -71,6 +88,7 @@ function reasonOf(cluster: Cluster, claim: Claim): Reason | undefined {
     !storageClass &&
     (cluster.isMissing(kubeRef('StorageClass', undefined, name)) || /storageclass.* not found/.test(message));
   if (isClassMissing || message.includes('no storage class is set')) return withoutClass(cluster, claim, name);
+  if (claim.status?.phase === 'Lost') return lost(claim);
   const bindsLate =
     storageClass?.volumeBindingMode === 'WaitForFirstConsumer' || event?.reason === 'WaitForFirstConsumer';
   if (bindsLate && podsMounting(cluster, claim).length === 0) {

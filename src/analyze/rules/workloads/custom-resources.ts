@@ -1,6 +1,6 @@
 import { isFluxObject } from '../../../flux/kinds.ts';
 import { firstOf } from '../../../kube/collections.ts';
-import { conditionsOf } from '../../../kube/conditions.ts';
+import { conditionIf, conditionsOf } from '../../../kube/conditions.ts';
 import { isKube } from '../../../kube/kinds.ts';
 import { hasStaleGeneration } from '../../../kube/kstatus.ts';
 import type { KubeObject } from '../../../kube/object.ts';
@@ -17,7 +17,8 @@ import type { Cluster } from '../../cluster.ts';
 import type { Fault, Rule } from '../../fault.ts';
 import { suspectsOf, waitersOf } from '../../graph/build.ts';
 import { attemptOf } from '../../model/attempt.ts';
-import { complaintOf, isCustom } from '../../model/complaint.ts';
+import { complaintOf, isCustom, isTroubled, PENDING, phaseOf } from '../../model/complaint.ts';
+import { lineageOf } from '../../model/family.ts';
 import { expressionFor, healthByExpression, healthOf } from '../../model/health.ts';
 import { SETTLING, TOO_LONG } from '../../model/patience.ts';
 import { recentEvent } from '../../model/trouble.ts';
@@ -111,10 +112,26 @@ function unmetExpression(cluster: Cluster, object: KubeObject): Fault | undefine
   });
 }
 
+/** Conditions that contradict each other, of which the health check reads the wrong one. */
+function quirkOf(object: KubeObject): string | undefined {
+  const ready = conditionsOf(object).filter(({ type }) => type === 'Ready');
+  if (!ready.some(({ status }) => status === 'True')) return undefined;
+  if (ready.length > 1)
+    return `It has ${ready.length} Ready conditions, of which one is True, and the health check reads only the first.`;
+  return (
+    conditionIf(object, 'Reconciling', 'True') &&
+    'It also says Ready=True, but its operator has left Reconciling=True behind, and the health check reads that first.'
+  );
+}
+
 function notReady(cluster: Cluster, object: KubeObject): Fault {
-  const [complaint, health] = [complaintOf(object), healthOf(cluster, object)];
+  const [complaint, health] = [complaintOf(object) ?? phaseOf(object, PENDING), healthOf(cluster, object)];
+  // What an operator makes on the way has the detail, but only its top owner is in Git.
+  const owner =
+    lineageOf(cluster, object).findLast((ancestor) => isCustom(ancestor) && isTroubled(cluster, ancestor)) ?? object;
+  const quirk = quirkOf(object);
   const warning = recentEvent(cluster, object, SOUNDS_FINAL);
-  const words = complaint?.message || complaint?.reason || health.why;
+  const words = complaint?.message || complaint?.reason || complaint?.status || health.why;
   const age = cluster.ageOf(
     complaint?.lastTransitionTime ?? complaint?.lastUpdateTime ?? object.metadata.creationTimestamp,
   );
@@ -122,16 +139,18 @@ function notReady(cluster: Cluster, object: KubeObject): Fault {
   const operator = isCustom(object) ? operatorAccountOf(cluster, object) : undefined;
   return {
     code: 'resource-not-ready',
-    cause: refOf(object),
+    at: refOf(object),
+    cause: refOf(owner),
     role:
       isFinal || (complaint && age > TOO_LONG && waitersOf(cluster, refOf(object)).length > 0) ? undefined : 'fallback',
-    title: `${labelOf(object)} is not ready: ${clip(words, 90)}`,
+    title: `${labelOf(owner)} is not ready: ${clip(words, 90)}`,
     explanation: present(
       sentences(
         complaint
-          ? `It has reported ${complaint.type}=${complaint.status}${complaint.reason ? ` (${complaint.reason})` : ''} for ${formatAge(age)}: ${quote(words)}.`
+          ? `${owner === object ? 'It' : `Its ${labelOf(object)}`} has reported ${complaint.type}=${complaint.status}${complaint.reason ? ` (${complaint.reason})` : ''} for ${formatAge(age)}: ${quote(words)}.`
           : `Its status is ${health.status}: ${quote(words)}.`,
         warning?.message && warning.message !== words && `Its latest warning: ${quote(warning.message)}.`,
+        quirk,
       ),
       operator?.workload && operator.text,
       standingOf(cluster, object),
@@ -145,18 +164,24 @@ function notReady(cluster: Cluster, object: KubeObject): Fault {
     steps: present(
       look('Read its status and events.', kubectl('describe', object)),
       operator?.workload && look("Read its operator's log.", kubectl('logs', operator.workload, '--tail=200')),
-      ...changeSteps(
-        cluster,
-        object,
-        `The fault may be in its spec, or in what that refers to. ${correctionOf(words)}`,
-      ),
+      ...(quirk
+        ? [
+            act(
+              'Restart or upgrade its operator. Until then, judge this kind by `healthCheckExprs`, or leave it out of the health check.',
+            ),
+          ]
+        : changeSteps(
+            cluster,
+            owner,
+            `The fault may be in its spec, or in what that refers to. ${correctionOf(words)}`,
+          )),
     ),
   };
 }
 
 function faultOf(cluster: Cluster, object: KubeObject): Fault | undefined {
   if (isCustom(object) && hasStaleGeneration(object)) return staleGeneration(cluster, object);
-  if (isCustom(object) && complaintOf(object)) return notReady(cluster, object);
+  if (isCustom(object) && (complaintOf(object) ?? phaseOf(object, PENDING))) return notReady(cluster, object);
   const isOthers = isKube(
     object,
     'APIService',

@@ -13,7 +13,8 @@ import type { Cluster } from '../../cluster.ts';
 import type { Fault, Rule } from '../../fault.ts';
 import { suspectsOf, waitersOf } from '../../graph/build.ts';
 import { isHook } from '../../graph/health-waits.ts';
-import { runsPods } from '../../model/complaint.ts';
+import { isCustom, runsPods } from '../../model/complaint.ts';
+import { lineageOf } from '../../model/family.ts';
 import { healthOf } from '../../model/health.ts';
 import { type Trouble, troubleOf } from '../../model/trouble.ts';
 import { describeTrouble, POD_TROUBLES } from '../../pods/describe.ts';
@@ -38,6 +39,7 @@ const SYMPTOMS: Record<Trouble['type'], string> = {
   node: 'on a dead node',
   init: 'stuck in an init container',
   unready: 'failing a probe',
+  terminating: 'waiting for an old one',
   evicted: 'evicted',
 };
 
@@ -59,6 +61,8 @@ function podFault(cluster: Cluster, workload: KubeObject, trouble: Trouble): Fau
     cautions,
     signature,
   } = describeTrouble({ cluster, workload, trouble });
+  // Some operators run bare pods. Their custom resource is then the workload.
+  const culprit = isKube(workload, 'Pod') ? (lineageOf(cluster, workload).findLast(isCustom) ?? workload) : workload;
   const stale = staleStatefulPod(workload, trouble);
   const {
     replicas = 0,
@@ -70,13 +74,14 @@ function podFault(cluster: Cluster, workload: KubeObject, trouble: Trouble): Fau
     trouble.type === 'oom' && !componentOf(workload) && 'It is the application that needs the memory, not Flux.';
   return {
     code,
-    cause: refOf(workload),
+    at: refOf(workload),
+    cause: refOf(culprit),
     role:
       (trouble.isYoung && healthOf(cluster, workload).status !== 'Failed') || componentOf(workload)
         ? 'fallback'
         : undefined,
     state: stateOf(workload, trouble),
-    title: `${labelOf(workload)} ${problem}`,
+    title: `${labelOf(culprit)} ${problem}`,
     explanation: present(
       sentences(meaning, needsMemory, oldPodsServe && 'The pods of the previous version still serve.'),
       stale &&

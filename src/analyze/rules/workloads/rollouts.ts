@@ -15,7 +15,6 @@ import type { Account, Fault, Rule } from '../../fault.ts';
 import { suspectsOf, waitersOf } from '../../graph/build.ts';
 import { isWorkload, podsOf } from '../../model/family.ts';
 import { healthOf } from '../../model/health.ts';
-import { SETTLING } from '../../model/patience.ts';
 import { troubleOf } from '../../model/trouble.ts';
 
 const paused = (cluster: Cluster, workload: Workload): Account => ({
@@ -42,9 +41,6 @@ const scaledToZero = (cluster: Cluster, workload: Workload): Account => ({
 function unexplained(cluster: Cluster, workload: Workload): Account {
   const { status, why } = healthOf(cluster, workload);
   const pods = podsOf(cluster, workload);
-  const lingering = pods.find(
-    ({ metadata }) => metadata.deletionTimestamp && cluster.ageOf(metadata.deletionTimestamp) > SETTLING,
-  );
   const isJob = isKube(workload, 'Job');
   const sawPods = cluster.covers('Pod', '', workload.metadata.namespace);
   return {
@@ -58,17 +54,15 @@ function unexplained(cluster: Cluster, workload: Workload): Account {
           : `Its status is ${status}: ${why}.`,
         hasStaleGeneration(workload) &&
           'Kubernetes has not yet acted on its latest spec, which points to kube-controller-manager.',
-        lingering &&
-          `${labelOf(lingering)} has been terminating for ${formatAge(cluster.ageOf(lingering.metadata.deletionTimestamp))}, and still counts.`,
         !sawPods && 'Its pods are not in the snapshot, so the reason cannot be told.',
-        sawPods && !lingering && 'No pod of it shows an error, so it may only be slower than the timeout allows.',
+        sawPods && 'No pod of it shows an error, so it may only be slower than the timeout allows.',
         isJob &&
           pods.some(({ status: pod }) => pod?.containerStatuses?.some(({ state }) => state?.terminated)) &&
           'One of its containers has ended while another runs on: a sidecar keeps a Job from completing.',
       ),
     ],
     steps: [
-      look('See what it and its pods are doing.', kubectl('describe', lingering ?? workload)),
+      look('See what it and its pods are doing.', kubectl('describe', workload)),
       look('List the pods around it.', sh`kubectl get pods -n ${workload.metadata.namespace} -o wide`),
       act('If it is making progress, raise the `timeout` of the Flux object that waits for it.'),
     ],
