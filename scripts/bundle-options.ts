@@ -1,18 +1,21 @@
 import type { BuildOptions, Plugin } from 'esbuild';
 
-// Libraries look for `supports-color`, and node-fetch for `encoding`, at run time. A standalone executable would take
-// them from the current folder. node-fetch serves only the Kubernetes client's typed API, which is not used.
 const STUBS: Record<string, string> = {
+  // Libraries look for `supports-color`, and node-fetch for `encoding`, at run time. A standalone executable would
+  // take them from the current folder. node-fetch serves only the Kubernetes client's typed API, which is not used.
   'node-fetch': 'export default null; export const Headers = null;',
   'supports-color': '',
+  // Loading and running the real one is most of the time that --help takes. Plain ASCII needs neither.
+  'string-width': `export default (text, options) =>
+    typeof text === 'string' && /^[ -~]*$/.test(text) ? text.length : require('string-width').default(text, options);`,
 };
 
 const stubs: Plugin = {
   name: 'stubs',
   setup(build) {
     const filter = new RegExp(`^(${Object.keys(STUBS).join('|')})$`);
-    build.onResolve({ filter }, ({ path }) => ({ path, namespace: 'stub' }));
-    build.onLoad({ filter, namespace: 'stub' }, ({ path }) => ({ contents: STUBS[path] }));
+    build.onResolve({ filter, namespace: 'file' }, ({ path }) => ({ path, namespace: 'stub' }));
+    build.onLoad({ filter, namespace: 'stub' }, ({ path }) => ({ contents: STUBS[path], resolveDir: '.' }));
   },
 };
 
