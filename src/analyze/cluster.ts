@@ -54,7 +54,9 @@ export class Cluster {
   }
 
   all<Kind extends KubeKind>(...kinds: Kind[]): KubeKinds[Kind][] {
-    return kinds.flatMap((kind) => this.ofKind(kind).filter((object) => isKube(object, kind)));
+    return ([] as KubeKinds[Kind][]).concat(
+      ...kinds.map((kind) => this.ofKind(kind).filter((object) => isKube(object, kind))),
+    );
   }
 
   flux<Kind extends FluxKind>(...kinds: Kind[]): FluxKinds[Kind][] {

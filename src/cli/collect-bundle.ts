@@ -38,13 +38,16 @@ function watchForStop(timeoutMs: number) {
   return { signal: controller.signal, stopListening };
 }
 
-/** Pages are garbage as soon as they are masked, but V8 would let the heap grow fourfold before it collects them. */
-function limitHeapGrowth(): void {
-  if (!process.versions.bun) setFlagsFromString('--heap-growing-percent=60');
+function tuneEngine(): void {
+  if (process.versions.bun) return;
+  // Pages are garbage as soon as they are masked, but V8 would let the heap grow fourfold before it collects them.
+  setFlagsFromString('--heap-growing-percent=60');
+  // A run is too short to repay the compiler for inlining.
+  setFlagsFromString('--no-turbo-inlining');
 }
 
 async function takeSnapshot(target: Target, options: CollectArguments, signal: AbortSignal): Promise<Collected> {
-  limitHeapGrowth();
+  tuneEngine();
   const builder = new SnapshotBuilder({ patterns: options.redact });
   const connection = await connect(target, { signal, requestTimeoutMs: options.requestTimeout, userAgent: USER_AGENT });
   // Only now, since a credential plugin may have been using the terminal.

@@ -8,9 +8,15 @@ export interface Ref {
   group?: string;
 }
 
+/** One string per group, which makes the many comparisons and look-ups by group cheap. */
+const groups = new Map<string, string>();
+
 export function groupOf(apiVersion: string): string {
-  const slash = apiVersion.indexOf('/');
-  return slash < 0 ? '' : apiVersion.slice(0, slash);
+  const known = groups.get(apiVersion);
+  if (known !== undefined) return known;
+  const group = apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/')));
+  groups.set(apiVersion, group);
+  return group;
 }
 
 export function makeRef(kind: string, namespace: string | undefined, name: string, group?: string): Ref {

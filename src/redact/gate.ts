@@ -20,6 +20,7 @@ const SKELETON = new Set('apiVersion kind metadata name namespace spec status co
 /** Times and uids are most of a cluster's unique strings, and would crowd out the caches. */
 const TIME_OR_UID = /^[\da-f]{4}(?:-\d\d-\d\dT[\d:.]{8,18}Z|[\da-f]{4}(?:-[\da-f]{4}){3}-[\da-f]{12})$/;
 
+const isTimeOrUid = (text: string) => text.length >= 20 && text.length <= 36 && TIME_OR_UID.test(text);
 const isLandmark = memoize((key) => LANDMARK.test(key));
 
 /** Cuts between words, so that no pattern is left with half a secret. */
@@ -69,7 +70,7 @@ export class Gate {
     },
     value: (text, key) => {
       if (isLandmark(key)) this.#secrets.known.spareLandmark(text);
-      if (!IDENTITY.has(key)) this.#secrets.studyText(shorten(text));
+      if (!IDENTITY.has(key) && !isTimeOrUid(text)) this.#secrets.studyText(shorten(text));
       return text;
     },
   };
@@ -88,7 +89,7 @@ export class Gate {
 
   studyLog(log: string): StudiedLog {
     const secrets = this.#secrets;
-    const text = (raw: string) => (TIME_OR_UID.test(raw) ? raw : secrets.withoutPatterns(shorten(raw)));
+    const text = (raw: string) => (isTimeOrUid(raw) ? raw : secrets.withoutPatterns(shorten(raw)));
     const scrubber = { text, hide: secrets.hide.bind(secrets) };
     const cleanLines = new Set<number>();
     rewriteLog(log, text, (line, index) => {
@@ -106,7 +107,7 @@ export class Gate {
     // The user's patterns come first: they were written for the text as it is in the cluster.
     const mask = (raw: string) => secrets.withoutPatterns(maskKnown(name(shorten(raw))));
     const maskOften = memoize(mask);
-    const text = (raw: string) => (TIME_OR_UID.test(raw) ? maskKnown(name(raw)) : maskOften(raw));
+    const text = (raw: string) => (isTimeOrUid(raw) ? maskKnown(name(raw)) : maskOften(raw));
     const maskKey = memoize((key) => (SKELETON.has(key) ? key : mask(key)));
 
     let markers = 0;

@@ -30,7 +30,9 @@ export const graphOf = perCluster((cluster): Graph => {
   const visited = new Map(starts.map((object) => [keyOf(refOf(object)), refOf(object)]));
   const edges: Edge[] = [];
   for (const from of visited.values()) {
-    const waits = waitsOf(cluster, from).map((wait) => ({ ...wait, to: cluster.resolve(wait.to), from }));
+    const found = waitsOf(cluster, from);
+    if (found.length === 0) continue;
+    const waits = found.map((wait) => ({ ...wait, to: cluster.resolve(wait.to), from }));
     // Of two waits for one object the first counts, and passive ones come last.
     for (const edge of uniqueBy(waits, ({ to }) => keyOf(to))) {
       edges.push(edge);

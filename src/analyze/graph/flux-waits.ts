@@ -4,7 +4,7 @@ import { referencesOf } from '../../flux/references.ts';
 import { isReady } from '../../kube/conditions.ts';
 import { hasStaleGeneration } from '../../kube/kstatus.ts';
 import type { KubeObject } from '../../kube/object.ts';
-import { type Ref, refOf } from '../../kube/ref.ts';
+import { refOf } from '../../kube/ref.ts';
 import type { Cluster } from '../cluster.ts';
 import { perObject } from '../model/cache.ts';
 import { controllersForKind } from '../model/controllers.ts';
@@ -17,15 +17,18 @@ import type { Wait } from './graph.ts';
 import { cleanUpWaits, healthWaits, unwatchedTrouble } from './health-waits.ts';
 
 const sourcesOf = perObject((cluster, object: FluxObject): FluxObject[] => {
-  const sources = referencesOf(object).flatMap(({ ref, role }) =>
-    role === 'source' ? (cluster.findFlux(ref) ?? []) : [],
-  );
+  const sources = referencesOf(object)
+    .filter(({ role }) => role === 'source')
+    .map(({ ref }) => cluster.findFlux(ref))
+    .filter((source) => source !== undefined);
   // A HelmRelease reads its repository through its HelmChart.
   return isFlux(object, 'HelmRelease') ? sources.slice(0, 1) : sources;
 });
 
-const isFresh = (cluster: Cluster, source: FluxObject) =>
-  (isReady(source) || hasNoStatus(source)) && !isSuspended(source) && !missedController(cluster, source);
+const isFresh = perObject(
+  (cluster, source: FluxObject) =>
+    (isReady(source) || hasNoStatus(source)) && !isSuspended(source) && !missedController(cluster, source),
+);
 
 function sourceWaits(cluster: Cluster, object: FluxObject): Wait[] {
   const failure = failureOf(cluster, object);
@@ -80,19 +83,10 @@ export function fluxWaits(cluster: Cluster, object: FluxObject): Wait[] {
     ...errorWaits(cluster, failure?.message ?? ''),
   ];
   if (object.metadata.deletionTimestamp) return [...inputs, ...cleanUpWaits(cluster, object)];
-  const provider: Ref[] = referencesOf(object).flatMap(({ ref, role }) =>
-    role === 'provider' && cluster.find(ref) ? ref : [],
-  );
-  const waits = [
-    ...inputs,
-    ...dependencyWaits(cluster, object),
-    ...sourceWaits(cluster, object),
-    ...healthWaits(cluster, object),
-  ];
-
-  return [
-    ...waits,
-    ...provider.map((to) => ({ to, via: 'sends through', passive: true })),
-    ...unwatchedTrouble(cluster, object),
-  ];
+  const own = isReady(object) ? [] : [...dependencyWaits(cluster, object), ...healthWaits(cluster, object)];
+  const waits = [...inputs, ...own, ...sourceWaits(cluster, object)];
+  for (const { ref, role } of referencesOf(object)) {
+    if (role === 'provider' && cluster.find(ref)) waits.push({ to: ref, via: 'sends through', passive: true });
+  }
+  return waits.concat(unwatchedTrouble(cluster, object));
 }

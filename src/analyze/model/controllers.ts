@@ -60,12 +60,14 @@ const selectorOf = perObject((_, { flags }: Controller) => {
 export function watches(cluster: Cluster, controller: Controller, { metadata }: KubeObject): boolean {
   const confined = controller.flags.get('watch-all-namespaces') === 'false';
   if (confined && metadata.namespace !== controller.deployment.metadata.namespace) return false;
-  return selects(selectorOf(cluster, controller) ?? {}, metadata.labels);
+  const selector = selectorOf(cluster, controller);
+  return !selector || selects(selector, metadata.labels);
 }
 
 /** Every controller for the object's kind, whether or not it watches this object. */
-export const controllersForKind = (cluster: Cluster, kind: string): Controller[] =>
-  controllersOf(cluster).filter(({ component }) => component === controllerNameOf(kind));
+export const controllersForKind = perObject((cluster, kind: string): Controller[] =>
+  controllersOf(cluster).filter(({ component }) => component === controllerNameOf(kind)),
+);
 
 /** The controller that reconciles the object. Of several, one that is up. */
 export const controllerFor = perObject((cluster, object: KubeObject): Controller | undefined => {

@@ -82,10 +82,11 @@ export function loggedFailure(cluster: Cluster, object: FluxObject): Failure | u
 export const suspensionOf = ({ metadata }: FluxObject) =>
   metadata.managedFields?.findLast(({ paths }) => paths?.includes('spec.suspend'));
 
-export function isSuspended({ spec, metadata: { annotations = {} } }: FluxObject): boolean {
-  const switches = ['fluxcd.controlplane.io/reconcile', 'source.extensions.fluxcd.io/reconcile'];
-  return spec?.suspend === true || switches.some((key) => annotations[key]?.toLowerCase() === 'disabled');
-}
+const PAUSE_SWITCHES = ['fluxcd.controlplane.io/reconcile', 'source.extensions.fluxcd.io/reconcile'];
+
+export const isSuspended = ({ spec, metadata: { annotations } }: FluxObject): boolean =>
+  spec?.suspend === true ||
+  (annotations !== undefined && PAUSE_SWITCHES.some((key) => annotations[key]?.toLowerCase() === 'disabled'));
 
 export const failureOf = perObject((cluster, object: FluxObject): Failure | undefined => {
   if (isReady(object)) return undefined;

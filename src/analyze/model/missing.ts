@@ -40,13 +40,13 @@ function referencesUsedBy(cluster: Cluster, object: FluxObject): Reference[] {
 /** What a Flux object needs, and is known not to exist. */
 export const missingReferencesOf = perObject((cluster, object: FluxObject): Reference[] => {
   const message = failureOf(cluster, object)?.message ?? '';
-  const isNew = cluster.ageOf(object.metadata.creationTimestamp) < SETTLING;
+  const isNew = () => cluster.ageOf(object.metadata.creationTimestamp) < SETTLING;
   const isSilent = isFlux(object, 'Alert', 'Provider') && hasNoStatus(object);
   if (isSuspended(object)) return [];
   return referencesUsedBy(cluster, object).filter((reference) => {
     const { ref, role } = reference;
     const presence = cluster.presence(ref);
-    if (presence === 'found' || (isNew && (role === 'dependency' || !message))) return false;
+    if (presence === 'found' || (isNew() && (role === 'dependency' || !message))) return false;
     if (saysNotFound(message, reference)) return true;
     if (presence === 'not collected') return false;
     if (role === 'account') return message.includes(`system:serviceaccount:${ref.namespace}:${ref.name}`);

@@ -2,12 +2,13 @@ import { conditionIf } from '../../kube/conditions.ts';
 import type { KubeObject } from '../../kube/object.ts';
 import { type Ref, refOf } from '../../kube/ref.ts';
 import type { Cluster } from '../cluster.ts';
+import { perObject } from './cache.ts';
 import { absentControllerFor, type Controller, controllerFor, isReconciled } from './controllers.ts';
 import { SETTLING } from './patience.ts';
 import { troubleOf } from './trouble.ts';
 
 /** A controller that is merely restarting is not down. */
-export function isDown(cluster: Cluster, { deployment, isUp }: Controller): boolean {
+export const isDown = perObject((cluster, { deployment, isUp }: Controller): boolean => {
   const trouble = troubleOf(cluster, deployment);
   const keepsDying = trouble !== undefined && !trouble.isYoung && ['oom', 'crash', 'liveness'].includes(trouble.type);
   if (isUp) return keepsDying && deployment.status?.replicas === 1;
@@ -15,7 +16,7 @@ export function isDown(cluster: Cluster, { deployment, isUp }: Controller): bool
   const since =
     conditionIf(deployment, 'Available', 'False')?.lastTransitionTime ?? deployment.metadata.creationTimestamp;
   return cluster.ageOf(since) > SETTLING;
-}
+});
 
 /** The Deployment that should reconcile a Flux object, if it is down or does not exist. */
 export function missedController(cluster: Cluster, object: KubeObject): Ref | undefined {

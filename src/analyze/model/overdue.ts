@@ -1,8 +1,10 @@
 // Flux objects that a working controller would have got to by now.
+
 import { isFlux } from '../../flux/kinds.ts';
 import type { FluxObject } from '../../flux/objects.ts';
 import { sourceOf } from '../../flux/references.ts';
 import { shortRevision } from '../../flux/revision.ts';
+import { firstOf } from '../../kube/collections.ts';
 import { conditionsOf } from '../../kube/conditions.ts';
 import { lastSeen } from '../../kube/events.ts';
 import { textAt } from '../../kube/object.ts';
@@ -68,8 +70,11 @@ function unansweredRequest(cluster: Cluster, object: FluxObject): Delay | undefi
 }
 
 function missedIntervals(cluster: Cluster, object: FluxObject): Delay | undefined {
-  const hasHeartbeat = !isFlux(object, 'HelmRelease') && HEARTBEATS.some((path) => textAt(object, path));
-  const silence = hasHeartbeat ? silenceOf(cluster, object) : 0;
+  const beat =
+    isFlux(object, 'Kustomization', 'ImageRepository', 'ImageUpdateAutomation') &&
+    firstOf(HEARTBEATS, (path) => textAt(object, path));
+  if (!beat || cluster.ageOf(beat) < TOO_LONG) return undefined;
+  const silence = silenceOf(cluster, object);
   const lateBy = silence - 2 * intervalOf(object) - TOO_LONG;
   return lateBy > 0
     ? {

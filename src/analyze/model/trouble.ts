@@ -10,8 +10,8 @@ import { fromCondition, fromEvent, fromObject } from '../advice/evidence.ts';
 import { present } from '../advice/prose.ts';
 import type { Cluster } from '../cluster.ts';
 import type { Evidence } from '../finding.ts';
-import { perObject } from './cache.ts';
-import { childrenOf, isFinished, isNodeDown, isWorkload, podsOf } from './family.ts';
+import { perCluster, perObject } from './cache.ts';
+import { childrenOf, isFinished, isNodeDown, isWorkload, podsOf, workloadOf } from './family.ts';
 import { healthOf } from './health.ts';
 import { RECENT, SETTLING, SLOW } from './patience.ts';
 
@@ -194,15 +194,33 @@ function refusalOf(cluster: Cluster, workload: KubeObject): Trouble | undefined 
   });
 }
 
+/** The counters of a workload lag behind a dead node, and miss a crash loop at the right moment. */
+const hidingTrouble = perCluster((cluster) => {
+  const deadNodes = new Set(
+    cluster
+      .all('Node')
+      .filter(isNodeDown)
+      .map(({ metadata }): string | undefined => metadata.name),
+  );
+  const isSuspect = (pod: Pod) =>
+    deadNodes.has(pod.spec?.nodeName) || containerStatusesOf(pod).some((status) => keepsDying(cluster, status));
+  return new Set(
+    cluster
+      .all('Pod')
+      .filter(isSuspect)
+      .map((pod) => workloadOf(cluster, pod)),
+  );
+});
+
 /** Of a workload or a lone Pod. */
 export const troubleOf = perObject((cluster, workload: KubeObject): Trouble | undefined => {
   const isCurrent = healthOf(cluster, workload).status === 'Current' && !isKube(workload, 'Pod');
+  if (isCurrent && !hidingTrouble(cluster).has(workload)) return undefined;
   const newestFirst = sortBy(podsOf(cluster, workload), ({ metadata }) => metadata.creationTimestamp ?? '').reverse();
   const troubles = present(
     !isCurrent && refusalOf(cluster, workload),
     ...newestFirst.map((pod) => podTrouble(cluster, pod)),
   );
-  // The counters of a workload lag behind a dead node, and miss a crash loop at the right moment.
   const stillCounts = ({ type, container }: Trouble) =>
     type === 'node' || (container && keepsDying(cluster, container));
   const rank = ({ type, isYoung }: Trouble) =>
