@@ -1,37 +1,79 @@
 // Builds dist/ without disturbing a product that is running from it.
+import { execFileSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
 import { mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
-import { build } from 'esbuild';
+import { join } from 'node:path';
+import { type BuildOptions, build, type Plugin } from 'esbuild';
 import { bundleOptions } from './bundle-options.ts';
 import { bundledPackages, formatNotices, NOTICES_FILE } from './bundled-packages.ts';
 import { compileTemplates } from './templates.ts';
 
 const DIST = 'dist';
-const isEntry = (name: string) => name === 'main.js' || name === 'kubectl-complete.js';
+const CLIENT = '@kubernetes/client-node/dist/config.js';
+const CLIENT_FILE = 'kubernetes-client.cjs';
 
-function replaceFile(name: string, contents: Uint8Array): void {
+/** Only CommonJS can be loaded with saved bytecode. Its modules still run on first use. */
+const COMMON_JS: BuildOptions = {
+  format: 'cjs',
+  supported: { 'dynamic-import': false },
+  define: { 'import.meta.url': 'moduleUrl' },
+  banner: { js: "'use strict'; const moduleUrl = require('node:url').pathToFileURL(__filename).href;" },
+};
+
+/** The Kubernetes client is a file of its own, so that `analyze` never reads it. */
+const clientApart: Plugin = {
+  name: 'client-apart',
+  setup: ({ onResolve }) =>
+    onResolve({ filter: /^@kubernetes\// }, () => ({ path: `./${CLIENT_FILE}`, external: true })),
+};
+
+/** esbuild escapes strings but not patterns, and one wide character doubles the size of the whole source in memory. */
+const asAscii = (code: string) =>
+  code.replace(/[\u0080-\uffff]/g, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
+
+async function bundle(entry: string, options: BuildOptions) {
+  const { outputFiles, metafile } = await build({
+    ...bundleOptions,
+    ...options,
+    entryPoints: [entry],
+    metafile: true,
+    write: false,
+  });
+  return { text: asAscii(outputFiles.map(({ text }) => text).join('')), packages: bundledPackages(metafile) };
+}
+
+const written = new Set<string>();
+function replaceFile(name: string, text: string): void {
   const draft = join(DIST, `.${name}.${process.pid}`);
-  writeFileSync(draft, contents, { mode: isEntry(name) ? 0o755 : 0o644 });
+  writeFileSync(draft, text, { mode: text.startsWith('#!') ? 0o755 : 0o644 });
   renameSync(draft, join(DIST, name));
+  written.add(name);
 }
 
 compileTemplates();
-const { outputFiles, metafile } = await build({
-  ...bundleOptions,
-  entryPoints: ['src/cli/main.ts', 'src/cli/kubectl-complete.ts'],
-  outdir: DIST,
-  splitting: true,
-  chunkNames: '[name]-[hash]',
-  write: false,
-});
-const files = new Map(outputFiles.map(({ path, contents }) => [basename(path), contents]));
-files.set(NOTICES_FILE, Buffer.from(formatNotices(bundledPackages(metafile))));
+const [product, client] = await Promise.all([
+  bundle('src/cli/main.ts', { ...COMMON_JS, plugins: [...bundleOptions.plugins, clientApart] }),
+  bundle(CLIENT, COMMON_JS),
+]);
+const productFile = `product-${createHash('sha256').update(product.text).digest('hex').slice(0, 12)}.cjs`;
+const packages = new Map(
+  [...product.packages, ...client.packages].map((each) => [`${each.name} ${each.version}`, each]),
+);
 
 mkdirSync(DIST, { recursive: true });
-const entriesLast = [...files].sort(([a], [b]) => Number(isEntry(a)) - Number(isEntry(b)));
-for (const [name, contents] of entriesLast) replaceFile(name, contents);
+replaceFile(NOTICES_FILE, formatNotices([...packages.values()]));
+replaceFile(CLIENT_FILE, client.text);
+replaceFile(productFile, product.text);
+execFileSync(process.execPath, ['--import', 'tsx', 'scripts/warm-up.ts', join(DIST, productFile)], {
+  stdio: ['ignore', 'ignore', 'inherit'],
+});
+written.add(`${productFile}.cache`);
 
-// A running product may still load the chunks of an earlier build, so only installing and packing remove them.
+const launcher: BuildOptions = { banner: {}, define: { PRODUCT_FILE: JSON.stringify(productFile) } };
+replaceFile('main.js', (await bundle('src/cli/launch.ts', launcher)).text);
+replaceFile('kubectl-complete.js', (await bundle('src/cli/kubectl-complete.ts', launcher)).text);
+
+// A running product may still load the files of an earlier build, so only installing and packing remove them.
 if (process.argv.includes('--clean')) {
-  for (const name of readdirSync(DIST)) if (!files.has(name)) rmSync(join(DIST, name), { force: true });
+  for (const name of readdirSync(DIST)) if (!written.has(name)) rmSync(join(DIST, name), { force: true });
 }

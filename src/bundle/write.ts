@@ -83,7 +83,7 @@ export async function packBundle(snapshot: Snapshot): Promise<Buffer> {
   const folder = bundleName(snapshot);
   const mtime = new Date(snapshot.at);
   const archive = pack();
-  const gzip = createGzip({ level: 4, chunkSize: 1 << 20 });
+  const gzip = createGzip({ level: 2, chunkSize: 1 << 20 });
   const packed = Promise.all([buffer(gzip), pipeline(archive, gzip)]);
   for (const { path, chunks } of filesOf(snapshot)) {
     const size = chunks.reduce((sum, chunk) => sum + chunk.length, 0);

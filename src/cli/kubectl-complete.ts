@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 // kubectl asks a second executable for completions. It is a file of its own because a package manager's shim hides
 // the name that was called, and a Tab must never start a collection.
-import { complete } from './complete.ts';
+process.argv.splice(2, 0, '__complete');
+await import('./launch.ts');
 
-process.stdout.write(await complete(process.argv.slice(2)));
+export {};

@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { UserError } from '../kube/user-error.ts';
 import { calledName, calledPath } from './called-name.ts';
 import { describeFailure } from './failure.ts';
@@ -27,4 +26,4 @@ async function main(args: string[]): Promise<void> {
   }
 }
 
-await main(process.argv.slice(2)).catch(fail);
+main(process.argv.slice(2)).catch(fail);

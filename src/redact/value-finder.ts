@@ -1,10 +1,11 @@
 export const SHORTEST_VALUE = 8;
 const LONGEST_PIECE = 64;
 const TABLE_BITS = 20;
+const SPREAD = 0x9e3779b1;
 
 // Four bits a character, so that the hash depends on the last eight characters only.
 const roll = (hash: number, code: number): number => (hash << 4) ^ (code & 15);
-const slotOf = (hash: number): number => Math.imul(hash, 0x9e3779b1) >>> (32 - TABLE_BITS);
+const slotOf = (hash: number): number => Math.imul(hash, SPREAD) >>> (32 - TABLE_BITS);
 
 /** A long value is looked for piece by piece, which bounds the work at each position and finds it when cut short. */
 export function piecesOf(value: string): string[] {
@@ -35,10 +36,12 @@ export class ValueFinder {
 
   /** Reports every occurrence, overlapping ones too, from left to right. */
   find(text: string, found: (value: string, start: number) => void): void {
-    let hash = 0;
-    for (let end = 1; end <= text.length; end++) {
-      hash = roll(hash, text.charCodeAt(end - 1));
-      if (end < SHORTEST_VALUE || !this.#mayStart[slotOf(hash)]) continue;
+    if (this.#values.size === 0) return;
+    const mayStart = this.#mayStart;
+    // `roll` and `slotOf` are written out, since this loop sees every character of a snapshot.
+    for (let end = 1, hash = 0; end <= text.length; end++) {
+      hash = (hash << 4) ^ (text.charCodeAt(end - 1) & 15);
+      if (end < SHORTEST_VALUE || !mayStart[Math.imul(hash, SPREAD) >>> (32 - TABLE_BITS)]) continue;
       const start = end - SHORTEST_VALUE;
       for (const length of this.#lengthsByStart.get(text.slice(start, end)) ?? []) {
         const candidate = text.slice(start, start + length);

@@ -61,6 +61,7 @@ const SECRETS = {
     `-----BEGIN RSA PRIVATE KEY-----«\n${PEM_LINE}\nabc=\n»-----END RSA PRIVATE KEY-----`,
     `key "-----BEGIN PRIVATE KEY-----«\\n${PEM_LINE}»" was cut`,
     `«${PEM_LINE}»\n-----END PRIVATE KEY-----`,
+    `«ab/UK8F/${PEM_LINE}\nQa/b==»\n-----END PRIVATE KEY-----`,
     `sent «${base64('bob:hunter2')}» upstream`,
     `config «${base64('{"auths":{"r":{"password":"x"}}}')}»`,
     'signing with «wJalrXUtnFEMI/K7MDENG/bPxRfiCYEXAMPLEKEY»',

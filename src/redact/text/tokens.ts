@@ -29,6 +29,13 @@ const pemBlocks = hideAfter(PEM_BEGIN, (text, start) => {
   return { start, end, sensitivity: 'none' };
 });
 
+/** The tail of a log can start inside a block, after its BEGIN line. */
+const pemRemainder: Scrubber = (text, hide) => {
+  const end = text.indexOf('-----END');
+  const isBody = end > 0 && /^[A-Za-z\d+/=\r\n]+$/.test(text.slice(0, end).replaceAll(MASKED, ''));
+  return isBody ? `${hide(text.slice(0, end).trim(), 'none')}\n${text.slice(end)}` : text;
+};
+
 /** Ordinary words almost never decode to printable text, and whoever encodes text has a reason to. */
 function isEncodedText(run: string): boolean {
   if (run.length < 16 && !run.endsWith('=')) return false;
@@ -48,6 +55,7 @@ const encodedRuns: Scrubber = (text, hide) =>
 
 /** Secrets that their own shape gives away. */
 export const TOKEN_SCRUBBERS: Scrubber[] = [
+  pemRemainder,
   pemBlocks,
   hideGroup(TOKEN, 'credential'),
   hideGroup(/(\/hook\/|handling request: )([A-Za-z\d]{20,})/g, 'credential'),
