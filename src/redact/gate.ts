@@ -20,6 +20,9 @@ const SKELETON = new Set('apiVersion kind metadata name namespace spec status co
 /** Times and uids are most of a cluster's unique strings, and would crowd out the caches. */
 const TIME_OR_UID = /^[\da-f]{4}(?:-\d\d-\d\dT[\d:.]{8,18}Z|[\da-f]{4}(?:-[\da-f]{4}){3}-[\da-f]{12})$/;
 
+/** Without these two fields, a controller writes the same few lines about an object at every run. */
+const TIME_OR_RUN_ID = /,"ts":"\d{4}-[\dT:.-]{14,24}Z"|,"reconcileID":"[\da-f]{8}-[\da-f-]{27}"/g;
+
 const isTimeOrUid = (text: string) => text.length >= 20 && text.length <= 36 && TIME_OR_UID.test(text);
 const isLandmark = memoize((key) => LANDMARK.test(key));
 
@@ -92,9 +95,14 @@ export class Gate {
     const text = (raw: string) => (isTimeOrUid(raw) ? raw : secrets.withoutPatterns(shorten(raw)));
     const scrubber = { text, hide: secrets.hide.bind(secrets) };
     const cleanLines = new Set<number>();
+    const cleanForms = new Set<string>();
     rewriteLog(log, text, (line, index) => {
-      const scrubbed = scrubJsonLine(line, scrubber);
-      if (scrubbed === line) cleanLines.add(index);
+      const form = line.replace(TIME_OR_RUN_ID, '');
+      const scrubbed = cleanForms.has(form) ? line : scrubJsonLine(line, scrubber);
+      if (scrubbed === line) {
+        cleanLines.add(index);
+        cleanForms.add(form);
+      }
       return scrubbed;
     });
     return { text: log, cleanLines };
