@@ -1,5 +1,6 @@
+import { sortBy } from '../kube/collections.ts';
 import type { KubeObject } from '../kube/object.ts';
-import { compareText, groupOf, keyOf, type Ref, refOf } from '../kube/ref.ts';
+import { groupOf, keyOf, type Ref, refOf } from '../kube/ref.ts';
 import { Gate, type Scrub, type StudiedLog } from '../redact/gate.ts';
 import { logPath, objectsPath } from './layout.ts';
 import type { Coverage, Gap, ObjectFile, PodLog, Snapshot } from './snapshot.ts';
@@ -13,13 +14,7 @@ export type Facts = Pick<Snapshot, 'at'> &
 
 const NAME_FIELDS = new Set(['group', 'kind', 'plural', 'namespace', 'name']);
 
-/** Requests finish in any order, but the same cluster should give the same bundle. */
-const sortedBy = <Item>(items: Iterable<Item>, key: (item: Item) => string): Item[] =>
-  Array.from(items, (item) => ({ item, key: key(item) }))
-    .sort((a, b) => compareText(a.key, b.key))
-    .map(({ item }) => item);
-
-/** The only way to make a Snapshot: all that is added passes the redaction gate. */
+/** The only way to make a Snapshot: all that is added passes the redaction gate, and is sorted, whatever order it came in. */
 export class SnapshotBuilder {
   readonly #gate: Gate;
   readonly #admitted = new WeakSet<object>();
@@ -73,14 +68,14 @@ export class SnapshotBuilder {
 
   #files(scrub: Scrub): ObjectFile[] {
     const files = new Map<string, ObjectFile>();
-    for (const [, entry] of sortedBy(this.#objects, ([key]) => key)) {
+    for (const [, entry] of sortBy(this.#objects, ([key]) => key)) {
       const object = scrub.object(entry.object);
       const source = entry.source ? scrub.name(entry.source) : objectsPath(groupOf(object.apiVersion), object.kind);
       const file = files.get(source) ?? { source, objects: [] };
       files.set(source, file);
       file.objects.push(object);
     }
-    return sortedBy(files.values(), ({ source }) => source);
+    return sortBy(files.values(), ({ source }) => source);
   }
 
   #scrubbedLogs(scrub: Scrub): PodLog[] {
@@ -96,7 +91,7 @@ export class SnapshotBuilder {
         ...(cut && { cut: scrub.text(cut) }),
       };
     });
-    return sortedBy(logs, logPath);
+    return sortBy(logs, logPath);
   }
 
   finish({ cluster, namespace, served = [], undiscovered = [], ...facts }: Facts): Snapshot {
@@ -106,7 +101,7 @@ export class SnapshotBuilder {
       return { ...item, ...Object.fromEntries(names.map(([key, value]) => [key, scrub.name(value)])) };
     };
     const notKept = <Item extends Ref>(refs: Map<string, Item>): Item[] =>
-      sortedBy(refs, ([key]) => key).flatMap(([key, ref]) => (this.#objects.has(key) ? [] : scrubNames(ref)));
+      sortBy(refs, ([key]) => key).flatMap(([key, ref]) => (this.#objects.has(key) ? [] : scrubNames(ref)));
     const coverage = this.#coverage.map(({ error, ...entry }) => ({
       ...scrubNames(entry),
       ...(error && { error: scrub.text(error) }),
@@ -117,14 +112,14 @@ export class SnapshotBuilder {
       ...facts,
       ...(cluster && { cluster: scrub.text(cluster) }),
       ...(namespace && { namespace: scrub.name(namespace) }),
-      served: sortedBy(served.map(scrubNames), ({ group, kind }) => `${group} ${kind}`),
+      served: sortBy(served.map(scrubNames), ({ group, kind }) => `${group} ${kind}`),
       undiscovered: undiscovered.map(scrub.name).sort(),
-      coverage: sortedBy(coverage, (entry) => `${entry.group} ${entry.kind} ${entry.namespace ?? ''}`),
+      coverage: sortBy(coverage, (entry) => `${entry.group} ${entry.kind} ${entry.namespace ?? ''}`),
       files: this.#files(scrub),
       index: notKept(this.#index),
       absent: notKept(this.#absent),
       logs: this.#scrubbedLogs(scrub),
-      gaps: sortedBy(gaps, ({ what, why }) => `${what} ${why}`),
+      gaps: sortBy(gaps, ({ what, why }) => `${what} ${why}`),
       masked: scrub.masked(),
     };
   }

@@ -1,20 +1,10 @@
+import type { ServedKind } from '../kube/kinds.ts';
 import type { KubeObject } from '../kube/object.ts';
 import type { Ref } from '../kube/ref.ts';
 
 export interface Gap {
   what: string;
   why: string;
-}
-
-/** A kind that discovery offered. */
-export interface ServedKind {
-  group: string;
-  kind: string;
-  plural: string;
-  /** The preferred version first. */
-  versions: string[];
-  namespaced: boolean;
-  shortNames: string[];
 }
 
 /** How far one list got. Only `complete` lets a missing object count as absent. */

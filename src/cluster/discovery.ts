@@ -1,17 +1,10 @@
 // Which kinds the server offers, and at which versions.
+import type { ServedKind } from '../kube/kinds.ts';
 import { textAt, valuesAt } from '../kube/object.ts';
 import type { Client } from './client.ts';
 import { asRequestError } from './request-error.ts';
 
-export interface Resource {
-  group: string;
-  kind: string;
-  plural: string;
-  /** The preferred version first. */
-  versions: string[];
-  namespaced: boolean;
-  shortNames: string[];
-}
+export type Resource = ServedKind;
 
 export interface Discovery {
   /** Only what can be listed. */

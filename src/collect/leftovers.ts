@@ -1,8 +1,10 @@
 // The sweep for what nothing of Flux's leads to. A neglected cluster has any number of these, so each sort is bounded.
+
 import type { Gap } from '../bundle/snapshot.ts';
 import { lastSeen } from '../kube/events.ts';
+import { runsPods } from '../kube/kinds.ts';
 import type { KubeObject } from '../kube/object.ts';
-import { controlPlanePartOf, isTerminating, isTroubled, runsPods } from './traits.ts';
+import { controlPlanePartOf, isTerminating, isTroubled } from './traits.ts';
 import type { Walk } from './walk.ts';
 
 const MOST_OF_A_SORT = 5000;

@@ -1,9 +1,10 @@
 // What to ask the server for: first the kinds that every snapshot needs, then whatever the selection lacks.
+
 import type { Resource } from '../cluster/discovery.ts';
 import { isFluxGroup } from '../flux/kinds.ts';
 import { storageNamespaceOf, targetNamespaceOf } from '../flux/release.ts';
 import { conditionOf } from '../kube/conditions.ts';
-import { isBuiltInGroup, isKube, type KubeKind, WORKLOAD_KINDS } from '../kube/kinds.ts';
+import { isBuiltInGroup, isKube, type KubeKind, runsPods, WORKLOAD_KINDS } from '../kube/kinds.ts';
 import type { KubeObject } from '../kube/object.ts';
 import { groupOf, type Ref } from '../kube/ref.ts';
 import type { Catalogue } from './catalogue.ts';
@@ -11,7 +12,7 @@ import type { Fetcher } from './fetcher.ts';
 import { indexBy } from './index-by.ts';
 import { releasesIn } from './releases.ts';
 import type { Searcher } from './searcher.ts';
-import { isController, isTerminating, isThirdParty, isTroubled, runsPods } from './traits.ts';
+import { isController, isTerminating, isThirdParty, isTroubled } from './traits.ts';
 import type { Walk, Want } from './walk.ts';
 
 /** Workloads, and what acts on them from within their namespace. */

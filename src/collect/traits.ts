@@ -2,7 +2,7 @@
 import { componentOf } from '../flux/controllers.ts';
 import { isFluxGroup } from '../flux/kinds.ts';
 import { conditionIf } from '../kube/conditions.ts';
-import { isBuiltInGroup, isKube, WORKLOAD_KINDS } from '../kube/kinds.ts';
+import { isBuiltInGroup, isKube } from '../kube/kinds.ts';
 import { kstatus } from '../kube/kstatus.ts';
 import type { KubeObject } from '../kube/object.ts';
 import { groupOf } from '../kube/ref.ts';
@@ -11,8 +11,6 @@ const DNS_NAME = /^(?:(?:rke2-)?coredns(?:-rke2-coredns)?|kube-dns|node-local-dn
 const CONTROL_PLANE = ['kube-controller-manager', 'kube-scheduler'];
 
 export const isTerminating = (object: KubeObject): boolean => Boolean(object.metadata.deletionTimestamp);
-
-export const runsPods = (object: KubeObject): boolean => isKube(object, 'Pod', ...WORKLOAD_KINDS);
 
 export const isMachineMade = (object: KubeObject): boolean =>
   isKube(object, 'Event') ||

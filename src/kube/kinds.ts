@@ -4,6 +4,17 @@ import { groupOf, makeRef, type Ref } from './ref.ts';
 import type { LabelSelector } from './selector.ts';
 import type { Pod, Workload } from './workloads.ts';
 
+/** A kind that discovery offered. */
+export interface ServedKind {
+  group: string;
+  kind: string;
+  plural: string;
+  /** The preferred version first. */
+  versions: string[];
+  namespaced: boolean;
+  shortNames: string[];
+}
+
 export interface ServiceReference {
   namespace?: string;
   name?: string;
@@ -124,6 +135,8 @@ export const kubeRef = (kind: KubeKind, namespace: string | undefined, name: str
   makeRef(kind, namespace, name, KUBE_GROUPS[kind]);
 
 export const WORKLOAD_KINDS = ['Deployment', 'StatefulSet', 'DaemonSet', 'ReplicaSet', 'Job'] as const;
+
+export const runsPods = (object: KubeObject): boolean => isKube(object, 'Pod', ...WORKLOAD_KINDS);
 
 /** Groups that Kubernetes itself serves. Other `.k8s.io` groups, such as the Gateway API's, are CRDs. */
 export const isBuiltInGroup = (group: string): boolean =>

@@ -1,4 +1,4 @@
-import type { ServedKind } from '../../bundle/snapshot.ts';
+import type { ServedKind } from '../../kube/kinds.ts';
 import { pathOf } from '../../kube/ref.ts';
 import { UserError } from '../../kube/user-error.ts';
 import type { Finding } from '../finding.ts';

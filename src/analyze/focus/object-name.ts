@@ -1,4 +1,4 @@
-import type { ServedKind } from '../../bundle/snapshot.ts';
+import type { ServedKind } from '../../kube/kinds.ts';
 import type { Ref } from '../../kube/ref.ts';
 
 /** An object as the user typed it. */

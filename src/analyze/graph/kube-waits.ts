@@ -3,7 +3,7 @@
 import { refusedObject } from '../../flux/messages.ts';
 import { groupBy } from '../../kube/collections.ts';
 import { conditionsOf } from '../../kube/conditions.ts';
-import { isKube } from '../../kube/kinds.ts';
+import { isKube, runsPods } from '../../kube/kinds.ts';
 import { hasStaleGeneration } from '../../kube/kstatus.ts';
 import type { KubeObject } from '../../kube/object.ts';
 import { textAt } from '../../kube/object.ts';
@@ -12,7 +12,7 @@ import { claimsOf, type Pod } from '../../kube/workloads.ts';
 import type { Cluster } from '../cluster.ts';
 import { failedBackendsOf, isOut, operatorFor, serviceBehind } from '../model/backends.ts';
 import { perCluster } from '../model/cache.ts';
-import { complaintOf, isCustom, isTroubled, PENDING, phaseOf, runsPods } from '../model/complaint.ts';
+import { complaintOf, isCustom, isTroubled, PENDING, phaseOf } from '../model/complaint.ts';
 import { failureOf } from '../model/failure.ts';
 import { childrenOf, isNodeDown, podsOf, workloadOf } from '../model/family.ts';
 import { mentionsIn } from '../model/mentions.ts';

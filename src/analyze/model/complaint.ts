@@ -1,11 +1,10 @@
 import { isFluxObject } from '../../flux/kinds.ts';
 import { conditionsOf, isReady } from '../../kube/conditions.ts';
-import { isBuiltInGroup, isKube } from '../../kube/kinds.ts';
+import { isBuiltInGroup, isKube, runsPods } from '../../kube/kinds.ts';
 import { isMasked } from '../../kube/masked.ts';
 import { type Condition, type KubeObject, textAt } from '../../kube/object.ts';
 import { groupOf } from '../../kube/ref.ts';
 import type { Cluster } from '../cluster.ts';
-import { isWorkload } from './family.ts';
 import { healthOf } from './health.ts';
 import { troubleOf } from './trouble.ts';
 
@@ -16,8 +15,6 @@ export const PENDING = /^pending$/i;
 
 export const isCustom = (object: KubeObject): boolean =>
   !isBuiltInGroup(groupOf(object.apiVersion)) && !isFluxObject(object);
-
-export const runsPods = (object: KubeObject): boolean => isWorkload(object) || isKube(object, 'Pod');
 
 /** Some kinds have no conditions, and say it in one word. */
 export function phaseOf(object: KubeObject, pattern: RegExp): Condition | undefined {

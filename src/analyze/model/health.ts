@@ -12,8 +12,8 @@ import { perObject } from './cache.ts';
 import { podsOf } from './family.ts';
 import { appliedBy } from './management.ts';
 
-/** A comprehension within a comprehension can take any time, and a bundle is untrusted. */
-const MAX_COMPREHENSIONS = 6;
+const MOST_NESTED_LOOPS = 2;
+const LARGEST_INPUT = 100_000;
 
 export const healthOf = perObject((cluster, object: KubeObject): Health => {
   const health = kstatus(object, cluster.now);
@@ -29,11 +29,27 @@ export function expressionFor(checker: FluxObject, object: KubeObject): HealthEx
   return inGroup.find(({ kind }) => kind === object.kind) ?? inGroup.find(({ kind }) => !kind);
 }
 
+/** A bundle is untrusted, and loops within loops, or a regular expression, can take any time. */
+function isCheap(expression: string): boolean {
+  const open: boolean[] = [];
+  let loops = 0;
+  for (const [token] of expression.matchAll(/\.\s{0,9}(?:all|exists|exists_one|map|filter)\s{0,9}\(|[()]/g)) {
+    if (token === ')') loops -= Number(open.pop() ?? false);
+    else {
+      open.push(token !== '(');
+      loops += Number(token !== '(');
+    }
+    if (loops > MOST_NESTED_LOOPS) return false;
+  }
+  return !expression.includes('matches');
+}
+
 function evaluate(expression: string, object: KubeObject): boolean {
-  if (expression.split(/\.(?:all|exists|exists_one|map|filter)\(/).length > MAX_COMPREHENSIONS)
-    throw new Error('too complex');
+  const json = JSON.stringify(object);
+  if (json.length + expression.length > LARGEST_INPUT || !isCheap(expression))
+    throw new Error('it is too costly to try here');
   // CEL tells integers from doubles, and takes a JavaScript number for a double.
-  const variables = JSON.parse(JSON.stringify(object), (_, value) => (Number.isInteger(value) ? BigInt(value) : value));
+  const variables = JSON.parse(json, (_, value) => (Number.isInteger(value) ? BigInt(value) : value));
   return parse(expression)(variables) === true;
 }
 

@@ -195,6 +195,12 @@ export const RESOURCE_CASES = [
   ),
   quiet(
     'health-expression-unmet',
+    'it is too costly to evaluate',
+    withExpression('[1].all(a, [1].all(b, [1].all(c, false)))', {}),
+    'unexplained-failure',
+  ),
+  quiet(
+    'health-expression-unmet',
     'the expression passes',
     withExpression('status.parts + 1 == 4', { parts: 3 }),
     'unexplained-failure',

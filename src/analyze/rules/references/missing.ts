@@ -1,8 +1,10 @@
 // Objects that something needs, and that do not exist.
+
 import { FLUX_FINALIZER, isFlux, isFluxObject } from '../../../flux/kinds.ts';
 import type { FluxObject } from '../../../flux/objects.ts';
 import { type Reference, referencesOf } from '../../../flux/references.ts';
 import { groupBy } from '../../../kube/collections.ts';
+import { runsPods } from '../../../kube/kinds.ts';
 import type { KubeObject } from '../../../kube/object.ts';
 import { idOf, keyOf, labelOf, type Ref } from '../../../kube/ref.ts';
 import { act, destroy, kubectl, look, reconcile, resourceOf, sh } from '../../advice/commands.ts';
@@ -15,7 +17,6 @@ import type { Cluster } from '../../cluster.ts';
 import type { Fault, Rule } from '../../fault.ts';
 import { graphOf, waitersOf } from '../../graph/build.ts';
 import { attemptOf } from '../../model/attempt.ts';
-import { runsPods } from '../../model/complaint.ts';
 import { missingReferencesOf } from '../../model/missing.ts';
 import { missedController } from '../../model/outage.ts';
 import { SETTLING } from '../../model/patience.ts';

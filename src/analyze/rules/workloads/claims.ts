@@ -86,7 +86,8 @@ function reasonOf(cluster: Cluster, claim: Claim): Reason | undefined {
     name &&
     !claim.spec?.volumeName &&
     !storageClass &&
-    (cluster.isMissing(kubeRef('StorageClass', undefined, name)) || /storageclass.* not found/.test(message));
+    (cluster.isMissing(kubeRef('StorageClass', undefined, name)) ||
+      /storageclass\S{0,40} \S{1,260} not found/.test(message));
   if (isClassMissing || message.includes('no storage class is set')) return withoutClass(cluster, claim, name);
   if (claim.status?.phase === 'Lost') return lost(claim);
   const bindsLate =

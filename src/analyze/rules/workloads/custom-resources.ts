@@ -80,7 +80,7 @@ function unmetExpression(cluster: Cluster, object: KubeObject): Fault | undefine
     const expressions = expressionFor(checker, object);
     const health = expressions && healthByExpression(expressions, object);
     if (!health || health.status === 'Current') return undefined;
-    const isBroken = health.why.includes('cannot be evaluated');
+    const isBroken = health.status !== 'undecided' && health.why.includes('cannot be evaluated');
     const blamesObject = health.status === 'Failed';
     return {
       code: 'health-expression-unmet',

@@ -1,7 +1,7 @@
 import { componentOf } from '../../../flux/controllers.ts';
 import { conditionIf } from '../../../kube/conditions.ts';
 import { count } from '../../../kube/count.ts';
-import { isKube } from '../../../kube/kinds.ts';
+import { isKube, runsPods } from '../../../kube/kinds.ts';
 import type { KubeObject } from '../../../kube/object.ts';
 import { labelOf, refOf } from '../../../kube/ref.ts';
 import { replicaCounts } from '../../../kube/workloads.ts';
@@ -13,7 +13,7 @@ import type { Cluster } from '../../cluster.ts';
 import type { Fault, Rule } from '../../fault.ts';
 import { suspectsOf, waitersOf } from '../../graph/build.ts';
 import { isHook } from '../../graph/health-waits.ts';
-import { isCustom, runsPods } from '../../model/complaint.ts';
+import { isCustom } from '../../model/complaint.ts';
 import { lineageOf } from '../../model/family.ts';
 import { healthOf } from '../../model/health.ts';
 import { type Trouble, troubleOf } from '../../model/trouble.ts';
