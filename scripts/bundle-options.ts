@@ -5,6 +5,10 @@ const STUBS: Record<string, string> = {
   // take them from the current folder. node-fetch serves only the Kubernetes client's typed API, which is not used.
   'node-fetch': 'export default null; export const Headers = null;',
   'supports-color': '',
+  // The typed API and the client's own ways of signing in are not used either, and are most of its loading time.
+  './gen/index.js': 'export const createConfiguration = null, ServerConfiguration = null;',
+  'openid-client': 'module.exports = {};',
+  'jsonpath-plus': 'export const JSONPath = null;',
   // Loading and running the real one is most of the time that --help takes. Plain ASCII needs neither.
   'string-width': `export default (text, options) =>
     typeof text === 'string' && /^[ -~]*$/.test(text) ? text.length : require('string-width').default(text, options);`,

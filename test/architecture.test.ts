@@ -56,7 +56,7 @@ test('only src/cluster can reach the network', () => {
 
 test('the analysis does no I/O and reads no clock', () => {
   assert.equal(
-    told(imports.filter(({ folder, target }) => PURE.includes(folder) && /^node:(?!crypto$)/.test(target))),
+    told(imports.filter(({ folder, target }) => PURE.includes(folder) && /^node:(?!(?:crypto|buffer)$)/.test(target))),
     [],
   );
   const impure = files.filter(

@@ -9,7 +9,7 @@ const PREFIX = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'fl
 
 export type Binaries = Record<(typeof PROGRAMS)[number], string>;
 
-export function findProgram(name: string): string | undefined {
+function findProgram(name: string): string | undefined {
   const folders = [process.env.KUBEBUILDER_ASSETS, ...(process.env.PATH ?? '').split(delimiter), join(PREFIX, 'bin')];
   return folders.flatMap((folder) => (folder ? [join(folder, name)] : [])).find((path) => existsSync(path));
 }

@@ -24,7 +24,7 @@ const metadataAs = (shape: string) => `application/json;as=${shape};g=meta.k8s.i
 
 const holdsData = ({ group, kind }: Resource) => group === '' && (kind === 'Secret' || kind === 'ConfigMap');
 
-export function pathOfResource({ group, versions, plural, namespaced }: Resource, namespace?: string): string {
+function pathOfResource({ group, versions, plural, namespaced }: Resource, namespace?: string): string {
   const scope = namespaced && namespace ? `/namespaces/${encodeURIComponent(namespace)}` : '';
   return `${apiPathOf(group, versions[0])}${scope}/${plural}`;
 }

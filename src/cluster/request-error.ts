@@ -1,3 +1,4 @@
+import { decodeUtf8 } from '../kube/decode.ts';
 import { isRecord, textAt } from '../kube/object.ts';
 
 const LONGEST_MESSAGE = 2000;
@@ -32,7 +33,7 @@ export function asRequestError(error: unknown): RequestError {
 
 export function parseJsonObject(body: Buffer): Record<string, unknown> | undefined {
   try {
-    const value: unknown = JSON.parse(body.toString());
+    const value: unknown = JSON.parse(decodeUtf8(body));
     return isRecord(value) ? value : undefined;
   } catch {
     return undefined;

@@ -2,6 +2,7 @@
 import http, { type IncomingMessage, STATUS_CODES } from 'node:http';
 import https, { type RequestOptions } from 'node:https';
 import { pipeline } from 'node:stream';
+import { createSecureContext } from 'node:tls';
 import { createGunzip } from 'node:zlib';
 import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
 import { formatDuration } from '../kube/time.ts';
@@ -57,7 +58,8 @@ async function connectionOptions({ server, cluster }: Target, { ca, cert, key }:
   const agent = options.agent as http.Agent & { options: object };
   // Its agents close each connection after one request, and it has no setting for that.
   for (const settings of [agent, agent.options]) Object.assign(settings, { keepAlive: true });
-  return { ...options, agent };
+  // Otherwise each connection parses the certificates anew.
+  return { ...options, agent, secureContext: createSecureContext(options) };
 }
 
 function decoded(response: IncomingMessage, fail: (error: Error) => void): NodeJS.ReadableStream {

@@ -4,6 +4,7 @@ import type { Client } from '../cluster/client.ts';
 import { asRequestError } from '../cluster/request-error.ts';
 import { controllerNameOf, isFluxObject } from '../flux/kinds.ts';
 import { count } from '../kube/count.ts';
+import { decodeUtf8 } from '../kube/decode.ts';
 import { idOf, refOf } from '../kube/ref.ts';
 import { SECOND } from '../kube/time.ts';
 import { type LogRequest, planControllerLog, planWorkloadLogs } from './log-plan.ts';
@@ -89,7 +90,7 @@ export class LogReader {
         tailLines: Number.isFinite(depth) ? depth + 1 : undefined,
         sinceSeconds,
       });
-      const lines = body.toString().split('\n');
+      const lines = decodeUtf8(body).split('\n');
       return { lines: lines.at(-1) === '' ? lines.slice(0, -1) : lines };
     } catch (error) {
       const { message, details } = asRequestError(error);

@@ -3,10 +3,11 @@ import { makeRef, type Ref } from '../kube/ref.ts';
 
 /** Reads `<namespace>_<name>_<group>_<Kind>`. In RBAC names, `__` stands for a colon. */
 export function parseInventoryId(id: string): Ref | undefined {
-  const [namespace, ...rest] = id.split('_');
-  const [kind, group] = [rest.pop(), rest.pop()];
-  const name = rest.join('_').replaceAll('__', ':');
-  return kind && name ? makeRef(kind, namespace, name, group) : undefined;
+  const parts = id.split('_');
+  const kind = parts.pop();
+  const group = parts.pop();
+  const name = parts.length === 2 ? parts[1] : parts.slice(1).join('_').replaceAll('__', ':');
+  return kind && name ? makeRef(kind, parts[0], name, group) : undefined;
 }
 
 /** What a Kustomization, HelmRelease, ResourceSet or FluxInstance last applied. */

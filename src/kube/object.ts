@@ -71,12 +71,15 @@ function gather(value: unknown, keys: string[], depth: number, found: unknown[])
 
 /** Every value at a dotted path. Arrays on the way, and at the end, are flattened. */
 export function valuesAt(root: unknown, path: string): unknown[] {
-  const keys = splitPaths.get(path) ?? path.split('.');
-  splitPaths.set(path, keys);
+  let keys = splitPaths.get(path);
+  if (!keys) {
+    keys = path.split('.');
+    splitPaths.set(path, keys);
+  }
   return gather(root, keys, 0, []);
 }
 
 export function textAt(root: unknown, path: string): string | undefined {
-  const [value] = valuesAt(root, path);
+  const value = valuesAt(root, path)[0];
   return typeof value === 'string' && value !== '' ? value : undefined;
 }

@@ -35,8 +35,8 @@ function shorten(text: string): string {
 
 export interface StudiedLog {
   text: string;
-  /** The JSON lines in which no pattern found anything, by index. They need not be parsed again. */
-  cleanLines: ReadonlySet<number>;
+  /** By index, the JSON lines in which no pattern found anything, less their time. They need not be parsed again. */
+  cleanLines: readonly (string | undefined)[];
 }
 
 /** The second half of the gate, which knows every value that the first half masked. */
@@ -94,15 +94,14 @@ export class Gate {
     const secrets = this.#secrets;
     const text = (raw: string) => (isTimeOrUid(raw) ? raw : secrets.withoutPatterns(shorten(raw)));
     const scrubber = { text, hide: secrets.hide.bind(secrets) };
-    const cleanLines = new Set<number>();
-    const cleanForms = new Set<string>();
-    rewriteLog(log, text, (line, index) => {
+    const cleanLines: (string | undefined)[] = [];
+    const cleanForms = new Map<string, string>();
+    rewriteLog(log, text, (line) => {
       const form = line.replace(TIME_OR_RUN_ID, '');
-      const scrubbed = cleanForms.has(form) ? line : scrubJsonLine(line, scrubber);
-      if (scrubbed === line) {
-        cleanLines.add(index);
-        cleanForms.add(form);
-      }
+      const known = cleanForms.get(form);
+      const scrubbed = known ? line : scrubJsonLine(line, scrubber);
+      if (!known && scrubbed === line) cleanForms.set(form, form);
+      cleanLines.push(scrubbed === line ? (known ?? form) : undefined);
       return scrubbed;
     });
     return { text: log, cleanLines };
@@ -125,11 +124,12 @@ export class Gate {
     };
     const hide = (value: string) => value && MASKED;
     // An escape could hide a known value, and the user's patterns are written for values, not for JSON.
-    const isUntouched = (line: string) => !this.#hasUserPatterns && !/\\[u/]/.test(line) && maskKnown(line) === line;
+    const isUntouched = memoize((form) => !this.#hasUserPatterns && !/\\[u/]/.test(form) && maskKnown(form) === form);
     const log = (studied: StudiedLog) =>
-      rewriteLog(studied.text, text, (line, index) =>
-        studied.cleanLines.has(index) && isUntouched(line) ? line : scrubJsonLine(line, { text, hide }),
-      );
+      rewriteLog(studied.text, text, (line, index) => {
+        const form = studied.cleanLines[index];
+        return form && isUntouched(form) ? line : scrubJsonLine(line, { text, hide });
+      });
     const rewriter: Rewriter = {
       pathLists: new Map(),
       key: (key) => counted(maskKey(key)),

@@ -20,12 +20,13 @@ const listOf =
     Array.isArray(value) ? value.map(item).filter((entry) => entry !== undefined) : undefined;
 
 function recordOf(fields: Record<string, Shape>, required?: string): Shape {
-  const entries = Object.entries(fields);
+  const entries = Object.entries(fields).map(([key, shape]) => ({ key, shape }));
   return (value) => {
     if (!isRecord(value)) return undefined;
     const result: Record<string, unknown> = {};
-    for (const [key, shape] of entries) {
-      const field = value[key] === undefined ? undefined : shape(value[key]);
+    for (const { key, shape } of entries) {
+      const raw = value[key];
+      const field = raw === undefined ? undefined : shape(raw);
       if (field !== undefined) result[key] = field;
     }
     return required === undefined || required in result ? result : undefined;

@@ -20,7 +20,8 @@ export function piecesOf(value: string): string[] {
 export class ValueFinder {
   readonly #values: ReadonlySet<string>;
   readonly #lengthsByStart = new Map<string, Set<number>>();
-  readonly #mayStart = new Uint8Array(2 ** TABLE_BITS);
+  /** One bit a slot, so that the table stays in the processor's cache. */
+  readonly #mayStart = new Uint8Array(2 ** TABLE_BITS / 8);
 
   /** Takes pieces of at least `SHORTEST_VALUE` characters. */
   constructor(values: ReadonlySet<string>) {
@@ -29,7 +30,8 @@ export class ValueFinder {
       const start = value.slice(0, SHORTEST_VALUE);
       let hash = 0;
       for (let at = 0; at < SHORTEST_VALUE; at++) hash = roll(hash, start.charCodeAt(at));
-      this.#mayStart[slotOf(hash)] = 1;
+      const slot = slotOf(hash);
+      this.#mayStart[slot >> 3] = (this.#mayStart[slot >> 3] ?? 0) | (1 << (slot & 7));
       this.#lengthsByStart.set(start, (this.#lengthsByStart.get(start) ?? new Set<number>()).add(value.length));
     }
   }
@@ -41,7 +43,8 @@ export class ValueFinder {
     // `roll` and `slotOf` are written out, since this loop sees every character of a snapshot.
     for (let end = 1, hash = 0; end <= text.length; end++) {
       hash = (hash << 4) ^ (text.charCodeAt(end - 1) & 15);
-      if (end < SHORTEST_VALUE || !mayStart[Math.imul(hash, SPREAD) >>> (32 - TABLE_BITS)]) continue;
+      const slot = Math.imul(hash, SPREAD) >>> (32 - TABLE_BITS);
+      if (((mayStart[slot >> 3] ?? 0) & (1 << (slot & 7))) === 0 || end < SHORTEST_VALUE) continue;
       const start = end - SHORTEST_VALUE;
       for (const length of this.#lengthsByStart.get(text.slice(start, end)) ?? []) {
         const candidate = text.slice(start, start + length);

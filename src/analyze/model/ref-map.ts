@@ -1,6 +1,9 @@
 import { append } from '../../kube/collections.ts';
 import type { Ref } from '../../kube/ref.ts';
 
+const isSameKind = (a: Ref, b: Ref) =>
+  a.kind === b.kind && (a.group === undefined || b.group === undefined || a.group === b.group);
+
 /** Values by reference, where a reference may leave out its group. It builds no key strings, which is what makes it fast. */
 export class RefMap<Value> {
   readonly #byNamespace = new Map<string | undefined, Map<string, { ref: Ref; value: Value }[]>>();
@@ -17,17 +20,18 @@ export class RefMap<Value> {
   }
 
   /** In the order of adding. */
-  all({ kind, namespace, name, group }: Ref): Value[] {
-    const values: Value[] = [];
-    for (const { ref, value } of this.#byNamespace.get(namespace)?.get(name) ?? []) {
-      if (ref.kind === kind && (group === undefined || ref.group === undefined || ref.group === group))
-        values.push(value);
-    }
-    return values;
+  all(wanted: Ref): Value[] {
+    const entries = this.#byNamespace.get(wanted.namespace)?.get(wanted.name) ?? [];
+    return entries.filter(({ ref }) => isSameKind(ref, wanted)).map(({ value }) => value);
   }
 
   /** The first value. A reference may give a namespace to a kind that has none. */
   get(ref: Ref): Value | undefined {
-    return this.all(ref)[0] ?? (ref.namespace ? this.all({ ...ref, namespace: undefined })[0] : undefined);
+    return this.#first(ref.namespace, ref) ?? (ref.namespace ? this.#first(undefined, ref) : undefined);
+  }
+
+  #first(namespace: string | undefined, wanted: Ref): Value | undefined {
+    const entries = this.#byNamespace.get(namespace)?.get(wanted.name);
+    return entries?.find(({ ref }) => isSameKind(ref, wanted))?.value;
   }
 }

@@ -1,4 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
+import { decodeUtf8 } from '../../kube/decode.ts';
 
 function decodeBytes(data: Buffer): string {
   const [first, second] = data;
@@ -7,7 +8,7 @@ function decodeBytes(data: Buffer): string {
   if ((first === 0xff && second === 0xfe) || (first && second === 0)) return even.toString('utf16le');
   if ((first === 0xfe && second === 0xff) || (first === 0 && second))
     return Buffer.from(even).swap16().toString('utf16le');
-  return data.toString();
+  return decodeUtf8(data);
 }
 
 /** The text of a file, whatever its encoding, with plain line ends and without a terminal's colours. */
