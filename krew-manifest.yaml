@@ -15,33 +15,33 @@ spec:
           os: linux
           arch: amd64
       uri: https://not-published.invalid/flux-snapshot_0.1.0_linux_amd64.tar.gz
-      sha256: a7e8ef315e8faea72511319e0cf9f5223fe913e66def36e54f090fa9d3c97e59
+      sha256: a4fc3c7995e45fd82ff15668fa27d3352655bc9f9c79d005b9bdd6b4420ec14a
       bin: flux-snapshot
     - selector:
         matchLabels:
           os: linux
           arch: arm64
       uri: https://not-published.invalid/flux-snapshot_0.1.0_linux_arm64.tar.gz
-      sha256: 752d61a29e95f08221deb66ec752a2cc9756b9538102ecb700d918d4e880e5a4
+      sha256: 4a4aaa1048f0f5ab31eb389ed4657096a2b02d96f85400319973368763559b03
       bin: flux-snapshot
     - selector:
         matchLabels:
           os: darwin
           arch: amd64
       uri: https://not-published.invalid/flux-snapshot_0.1.0_darwin_amd64.tar.gz
-      sha256: 187ee27c2238bd66f9b152b29c8668135f24457202d6f85e4e884b3d7f41e4db
+      sha256: 3fb8514f83557da296608f46c79d3dd5b59572919c76e6e466e8b4ccc0eed089
       bin: flux-snapshot
     - selector:
         matchLabels:
           os: darwin
           arch: arm64
       uri: https://not-published.invalid/flux-snapshot_0.1.0_darwin_arm64.tar.gz
-      sha256: 27b6357318cc982cfa3c2f130aa22ef08b2553015777898ea70fe537e991d8d7
+      sha256: c5812e557722851fc146888d811f5306d8135e953f6d7b72a39347147cbdc46c
       bin: flux-snapshot
     - selector:
         matchLabels:
           os: windows
           arch: amd64
       uri: https://not-published.invalid/flux-snapshot_0.1.0_windows_amd64.zip
-      sha256: d7cda9c43421e2589356547d09351b2eeed8bbd60d26df6129ba9134c59b7d9a
+      sha256: d3801c6c6e6a20cfec4a25c2b00fab8a1d318c2b5279bd174042da6270906d59
       bin: flux-snapshot.exe
