@@ -15,33 +15,33 @@ spec:
           os: linux
           arch: amd64
       uri: https://not-published.invalid/flux-snapshot_0.1.0_linux_amd64.tar.gz
-      sha256: a4fc3c7995e45fd82ff15668fa27d3352655bc9f9c79d005b9bdd6b4420ec14a
+      sha256: 740e2fcf9ddb97267686c62560c97427f614e069246080d30fec5f91b249ca38
       bin: flux-snapshot
     - selector:
         matchLabels:
           os: linux
           arch: arm64
       uri: https://not-published.invalid/flux-snapshot_0.1.0_linux_arm64.tar.gz
-      sha256: 4a4aaa1048f0f5ab31eb389ed4657096a2b02d96f85400319973368763559b03
+      sha256: 1ab8259f665e2d328b10f8f25b5e7ea6643f05051f3e15ded9febbcc920343d4
       bin: flux-snapshot
     - selector:
         matchLabels:
           os: darwin
           arch: amd64
       uri: https://not-published.invalid/flux-snapshot_0.1.0_darwin_amd64.tar.gz
-      sha256: 3fb8514f83557da296608f46c79d3dd5b59572919c76e6e466e8b4ccc0eed089
+      sha256: 8c3073a6888c782d671df32a8043760ae9ea5ec429f624bba049c752d6f534c7
       bin: flux-snapshot
     - selector:
         matchLabels:
           os: darwin
           arch: arm64
       uri: https://not-published.invalid/flux-snapshot_0.1.0_darwin_arm64.tar.gz
-      sha256: c5812e557722851fc146888d811f5306d8135e953f6d7b72a39347147cbdc46c
+      sha256: ac9dc58fbaa236b1e6d37d95b93f108eeae6e742296a9129b2111265a10160ee
       bin: flux-snapshot
     - selector:
         matchLabels:
           os: windows
           arch: amd64
       uri: https://not-published.invalid/flux-snapshot_0.1.0_windows_amd64.zip
-      sha256: d3801c6c6e6a20cfec4a25c2b00fab8a1d318c2b5279bd174042da6270906d59
+      sha256: 288cd572fe91ac394e2022e2707150fd3f1bf05829143f8ccb4926d1ba0df362
       bin: flux-snapshot.exe

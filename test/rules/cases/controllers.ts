@@ -144,7 +144,7 @@ export const CONTROLLER_CASES = [
     },
     {
       says: /apps is starved.*slow-0 has waited 8 minutes of 48h for Widget shop\/slow-0/s,
-      advises: /^Free the workers in the cluster first.*flux suspend/,
+      advises: /^Free the workers in the cluster first.*then restart the controller.*flux suspend/,
       cautions: /would prune/,
       alongside: ['resource-not-ready'],
     },

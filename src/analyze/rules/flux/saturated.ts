@@ -48,7 +48,7 @@ function freeingSteps({ deployment, workers }: Controller, holders: FluxObject[]
       .join(' && ');
   return [
     act(
-      'Free the workers in the cluster first: a fix in Git cannot be applied now. Suspend the waiting Kustomizations; their workloads keep running.',
+      'Free the workers in the cluster first: a fix in Git cannot be applied now. Suspend the waiting Kustomizations, then restart the controller. Workloads keep running.',
       forAll('suspend'),
     ),
     act(
