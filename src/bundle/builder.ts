@@ -17,7 +17,6 @@ const NAME_FIELDS = new Set(['group', 'kind', 'plural', 'namespace', 'name']);
 /** The only way to make a Snapshot: all that is added passes the redaction gate, and is sorted, whatever order it came in. */
 export class SnapshotBuilder {
   readonly #gate: Gate;
-  readonly #admitted = new WeakSet<object>();
   readonly #objects = new Map<string, { object: KubeObject; source?: string }>();
   readonly #index = new Map<string, Indexed>();
   readonly #absent = new Map<string, Ref>();
@@ -31,15 +30,12 @@ export class SnapshotBuilder {
 
   /** A masked and compact copy, to hold in place of the raw object until it is known to be wanted. */
   admit(raw: unknown): KubeObject | undefined {
-    if (this.#admitted.has(raw as object)) return raw as KubeObject;
-    const object = this.#gate.admit(raw);
-    if (object) this.#admitted.add(object);
-    return object;
+    return this.#gate.admit(raw);
   }
 
   /** Returns those that are Kubernetes objects. Of two with the same name, the later one is kept. */
   addObjects(raws: readonly unknown[], source?: string): KubeObject[] {
-    const objects = raws.flatMap((raw) => this.admit(raw) ?? []);
+    const objects = raws.map((raw) => this.admit(raw)).filter((object) => object !== undefined);
     for (const object of objects) this.#objects.set(keyOf(refOf(object)), { object, source });
     return objects;
   }

@@ -6,14 +6,11 @@ import { objectMasker } from './objects.ts';
 import { Secrets } from './secrets.ts';
 import { type Rewriter, rewriteStrings } from './strings.ts';
 import { userMasker } from './text/user-patterns.ts';
+import { IDENTITY, markersIn, type Student, Vocabulary } from './vocabulary.ts';
 
 export const LONGEST_TEXT = 256 * 1024;
 const CUT = ' [cut]';
 
-/** Fields that say which object is meant. Only `--redact` changes them. */
-const IDENTITY = new Set(['apiVersion', 'kind', 'name', 'namespace', 'uid', 'id']);
-const LANDMARK =
-  /^(?:apiVersion|kind|name|namespace|id|key|image|tag|chart|reason|pullSecret)$|Name$|[rR]evision$|[dD]igest$|[vV]ersion$/;
 /** Not even `--redact` may rename these, or the result would hold no objects. */
 const SKELETON = new Set('apiVersion kind metadata name namespace spec status conditions type'.split(' '));
 
@@ -24,7 +21,6 @@ const TIME_OR_UID = /^[\da-f]{4}(?:-\d\d-\d\dT[\d:.]{8,18}Z|[\da-f]{4}(?:-[\da-f
 const TIME_OR_RUN_ID = /,"ts":"\d{4}-[\dT:.-]{14,24}Z"|,"reconcileID":"[\da-f]{8}-[\da-f-]{27}"/g;
 
 const isTimeOrUid = (text: string) => text.length >= 20 && text.length <= 36 && TIME_OR_UID.test(text);
-const isLandmark = memoize((key) => LANDMARK.test(key));
 
 /** Cuts between words, so that no pattern is left with half a secret. */
 function shorten(text: string): string {
@@ -53,36 +49,40 @@ export interface Scrub {
 /**
  * Everything passes here twice. `admit` and `studyLog` mask by structure and learn what is secret.
  * Once all is in, `scrubber` masks the copies of those secrets, and whatever the patterns find.
+ * It reads the objects of a kind again only if a key or a text among them has to change.
  */
 export class Gate {
   readonly #secrets = new Secrets();
   readonly #maskObject = objectMasker(this.#secrets);
   readonly #maskUserPatterns: (text: string) => string;
   readonly #hasUserPatterns: boolean;
+  /** By kind. */
+  readonly #vocabularies = new Map<string, Vocabulary>();
+  /** How many markers stand in each admitted object. */
+  readonly #markers = new Map<unknown, number>();
 
   constructor(patterns: string[] = []) {
     this.#maskUserPatterns = userMasker(patterns);
     this.#hasUserPatterns = patterns.length > 0;
   }
 
-  readonly #student: Rewriter = {
-    pathLists: new Map(),
-    key: (key, parent) => {
-      if (parent === 'labels') this.#secrets.known.spareLandmark(key);
-      return key;
-    },
-    value: (text, key) => {
-      if (isLandmark(key)) this.#secrets.known.spareLandmark(text);
-      if (!IDENTITY.has(key) && !isTimeOrUid(text)) this.#secrets.studyText(shorten(text));
-      return text;
+  readonly #student: Student = {
+    landmark: (text) => this.#secrets.known.spareLandmark(text),
+    text: (text) => {
+      if (!isTimeOrUid(text)) this.#secrets.studyText(shorten(text));
     },
   };
 
+  /** A masked and compact copy, which nobody may change. An object that was admitted before stands for itself. */
   admit(raw: unknown): KubeObject | undefined {
+    if (this.#markers.has(raw)) return raw as KubeObject;
     const object = this.#maskObject(raw);
     if (!object) return undefined;
     this.spareName(object.metadata);
-    return rewriteStrings(object, this.#student);
+    const vocabulary = this.#vocabularies.get(object.kind) ?? new Vocabulary(this.#student);
+    this.#vocabularies.set(object.kind, vocabulary);
+    this.#markers.set(object, vocabulary.add(object));
+    return object;
   }
 
   spareName({ name, namespace = '' }: { name: string; namespace?: string }): void {
@@ -117,11 +117,6 @@ export class Gate {
     const text = (raw: string) => (isTimeOrUid(raw) ? maskKnown(name(raw)) : maskOften(raw));
     const maskKey = memoize((key) => (SKELETON.has(key) ? key : mask(key)));
 
-    let markers = 0;
-    const counted = (result: string) => {
-      if (result.includes(MASKED)) markers += result.split(MASKED).length - 1;
-      return result;
-    };
     const hide = (value: string) => value && MASKED;
     // An escape could hide a known value, and the user's patterns are written for values, not for JSON.
     const isUntouched = memoize((form) => !this.#hasUserPatterns && !/\\[u/]/.test(form) && maskKnown(form) === form);
@@ -132,14 +127,30 @@ export class Gate {
       });
     const rewriter: Rewriter = {
       pathLists: new Map(),
-      key: (key) => counted(maskKey(key)),
-      value: (value, key) => counted(IDENTITY.has(key) ? name(value) : text(value)),
+      key: maskKey,
+      value: (value, key) => (IDENTITY.has(key) ? name(value) : text(value)),
     };
+    const keepsKey = (key: string) => maskKey(key) === key;
+    const keepsText = (raw: string) => (isTimeOrUid(raw) ? text(raw) : mask(raw)) === raw;
+    const isCleanKind = memoize(
+      (kind) => !this.#hasUserPatterns && Boolean(this.#vocabularies.get(kind)?.every(keepsKey, keepsText)),
+    );
+
+    let markers = 0;
     return {
       name,
       text,
-      object: (object) => rewriteStrings(object, rewriter),
-      log: (studied) => counted(log(studied)),
+      object: (object) => {
+        const known = this.#markers.get(object);
+        const result = known !== undefined && isCleanKind(object.kind) ? object : rewriteStrings(object, rewriter);
+        markers += (result === object ? known : undefined) ?? markersIn(JSON.stringify(result));
+        return result;
+      },
+      log: (studied) => {
+        const result = log(studied);
+        markers += markersIn(result);
+        return result;
+      },
       masked: () => markers,
     };
   }

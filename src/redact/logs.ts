@@ -84,24 +84,30 @@ export function rewriteLog(
   rewriteText: (text: string) => string,
   rewriteJson: (line: string, index: number) => string | undefined,
 ): string {
-  const lines = log.split(log.includes('\r') ? /\r?\n/ : '\n');
+  let isChanged = log.includes('\r');
+  const lines = log.split(isChanged ? /\r?\n/ : '\n');
   const output: string[] = [];
   let run: string[] = [];
   let length = 0;
+  const put = (before: string, after: string) => {
+    isChanged ||= after !== before;
+    output.push(after);
+  };
   const flush = () => {
-    if (run.length > 0) output.push(rewriteText(run.join('\n')));
+    const text = run.join('\n');
+    if (run.length > 0) put(text, rewriteText(text));
     run = [];
     length = 0;
   };
   lines.forEach((line, index) => {
     const json = rewriteJson(line, index);
     if (run.length > 0 && (json !== undefined || length + line.length > LONGEST_RUN)) flush();
-    if (json !== undefined) output.push(json);
+    if (json !== undefined) put(line, json);
     else {
       run.push(line);
       length += line.length + 1;
     }
   });
   flush();
-  return output.join('\n');
+  return isChanged ? output.join('\n') : log;
 }

@@ -56,12 +56,16 @@ const rejectedValues = hideAfter(/(?:Invalid|Unsupported|Duplicate) value: /g, (
 const rejectedSecrets: Scrubber = (text, hide) =>
   /\bSecret\b|\b(?:data|stringData|env|args|command)\[/.test(text) ? rejectedValues(text, hide) : text;
 
-export const QUOTED_INPUT_SCRUBBERS: Scrubber[] = [
-  ...QUOTATIONS.map(([lead, extent]) =>
-    hideAfter(lead, (text, from) => {
-      const span = extent(text, from);
-      return span && { ...span, sensitivity: 'none' };
-    }),
-  ),
-  rejectedSecrets,
-];
+const ANY_LEAD = new RegExp(QUOTATIONS.map(([lead]) => lead.source).join('|'));
+const EACH_QUOTATION = QUOTATIONS.map(([lead, extent]) =>
+  hideAfter(lead, (text, from) => {
+    const span = extent(text, from);
+    return span && { ...span, sensitivity: 'none' };
+  }),
+);
+
+/** One search rules them all out for nearly every text. It takes each lead's source, so a lead has no flag but `g`. */
+const quotations: Scrubber = (text, hide) =>
+  ANY_LEAD.test(text) ? EACH_QUOTATION.reduce((scrubbed, scrubber) => scrubber(scrubbed, hide), text) : text;
+
+export const QUOTED_INPUT_SCRUBBERS: Scrubber[] = [quotations, rejectedSecrets];

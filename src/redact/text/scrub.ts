@@ -16,5 +16,7 @@ export function scrubText(text: string, found?: (value: string, sensitivity: Sen
     return MASKED;
   };
   const scrubbers = /[\s:=<]/.test(text) ? ALL : TOKEN_SCRUBBERS;
-  return scrubbers.reduce((scrubbed, scrubber) => scrubber(scrubbed, hide), text);
+  let scrubbed = text;
+  for (const scrubber of scrubbers) scrubbed = scrubber(scrubbed, hide);
+  return scrubbed;
 }

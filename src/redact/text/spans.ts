@@ -37,7 +37,10 @@ export function hideAfter(
 export const hideGroup =
   (pattern: RegExp, sensitivity: Sensitivity): Scrubber =>
   (text, hide) =>
-    text.replace(pattern, (_, lead: string, value: string) => lead + hide(value, sensitivity));
+    // Nearly every text has no match, and a search costs a fraction of a replacement.
+    text.search(pattern) < 0
+      ? text
+      : text.replace(pattern, (_, lead: string, value: string) => lead + hide(value, sensitivity));
 
 /** Where a sticky pattern, tried at `from`, ends. */
 export function endOfMatch(pattern: RegExp, text: string, from: number): number {

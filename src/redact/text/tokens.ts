@@ -42,8 +42,9 @@ function isEncodedText(run: string): boolean {
   return /^[\t\n\r -~]+$/.test(Buffer.from(run, 'base64').toString('latin1'));
 }
 
-const encodedRuns: Scrubber = (text, hide) =>
-  text.replace(/(?<![\w+/-])[\w+/-]{10,}={0,2}/g, (run: string, at: number) => {
+const encodedRuns: Scrubber = (text, hide) => {
+  if (!/[\w+/-][A-Z]/.test(text)) return text;
+  return text.replace(/(?<![\w+/-])[\w+/-]{10,}={0,2}/g, (run: string, at: number) => {
     const isFingerprint = text.endsWith('SHA256:', at);
     if (isFingerprint || !/.[A-Z]/.test(run)) return run;
     if (isEncodedText(run)) {
@@ -52,6 +53,7 @@ const encodedRuns: Scrubber = (text, hide) =>
     }
     return looksLikeKey(run) ? hide(run, 'none') : run;
   });
+};
 
 /** Secrets that their own shape gives away. */
 export const TOKEN_SCRUBBERS: Scrubber[] = [

@@ -95,9 +95,11 @@ const bareUserinfo: Scrubber = (text, hide) =>
 
 /** A path with no host, as in a probe or an access log. */
 const bareQueries: Scrubber = (text, hide) =>
-  text.replace(
-    /(?<=^|[\s"'])(\/[^\s"'?]{0,500})(\?[^\s"'\\]+)/g,
-    (_, path: string, query: string) => path + hideQuery(query, hide),
-  );
+  !text.includes('?')
+    ? text
+    : text.replace(
+        /(?<=^|[\s"'])(\/[^\s"'?]{0,500})(\?[^\s"'\\]+)/g,
+        (_, path: string, query: string) => path + hideQuery(query, hide),
+      );
 
 export const URL_SCRUBBERS: Scrubber[] = [urls, bareUserinfo, bareQueries];
