@@ -1,17 +1,20 @@
 import { createHash } from 'node:crypto';
+import { once } from 'node:events';
 import { buffer } from 'node:stream/consumers';
-import { pipeline } from 'node:stream/promises';
-import { createGzip } from 'node:zlib';
-import { pack } from 'tar-stream';
+import { type Pack, pack } from 'tar-stream';
+import { append } from '../kube/collections.ts';
 import type { KubeObject } from '../kube/object.ts';
 import { groupOf } from '../kube/ref.ts';
+import { BackgroundGzip } from './gzip.ts';
 import { bundleName, INDEX, logPath, MANIFEST, objectsPath } from './layout.ts';
 import { type FileEntry, FORMAT, FORMAT_VERSION, type Manifest } from './manifest.ts';
 import type { Snapshot } from './snapshot.ts';
 
-type File = Omit<FileEntry, 'sha256'> & { chunks: Buffer[] };
+type File = Omit<FileEntry, 'sha256'> & { read(): Buffer[] };
 
-const ITEMS_PER_CHUNK = 500;
+/** Short strings die young, and so cost the garbage collector nothing. */
+const ITEMS_PER_CHUNK = 25;
+const END_OF_TAR_BYTES = 1024;
 
 /** One item a line, so that `grep` finds whole objects and a cut file keeps those before the cut. */
 function listChunks(opening: string, items: readonly unknown[]): Buffer[] {
@@ -24,18 +27,19 @@ function listChunks(opening: string, items: readonly unknown[]): Buffer[] {
 }
 
 function objectFiles({ files }: Snapshot): File[] {
-  const kinds = new Map<string, { group: string; kind: string; objects: KubeObject[] }>();
-  for (const object of files.flatMap(({ objects }) => objects)) {
-    const key = `${groupOf(object.apiVersion)}/${object.kind}`;
-    const entry = kinds.get(key) ?? { group: groupOf(object.apiVersion), kind: object.kind, objects: [] };
-    kinds.set(key, entry);
-    entry.objects.push(object);
+  const kinds = new Map<string, KubeObject[]>();
+  for (const { objects } of files) {
+    for (const object of objects) append(kinds, `${groupOf(object.apiVersion)}/${object.kind}`, object);
   }
-  return [...kinds.values()].map(({ group, kind, objects }) => ({
-    path: objectsPath(group, kind),
-    objects: { group, kind, count: objects.length },
-    chunks: listChunks('"apiVersion":"v1","kind":"List",', objects),
-  }));
+  return [...kinds.values()].map((objects) => {
+    const [{ apiVersion, kind }] = objects as [KubeObject];
+    const group = groupOf(apiVersion);
+    return {
+      path: objectsPath(group, kind),
+      objects: { group, kind, count: objects.length },
+      read: () => listChunks('"apiVersion":"v1","kind":"List",', objects),
+    };
+  });
 }
 
 /** What a diagnosis needs most comes first, in case a download is cut. */
@@ -54,46 +58,54 @@ function withUniquePaths(files: File[]): File[] {
   });
 }
 
-function filesOf(snapshot: Snapshot): File[] {
-  const { files: _files, index, logs, origin, at, coverage, served, ...facts } = snapshot;
-  const contents = withUniquePaths([
-    { path: INDEX, chunks: listChunks('', index) },
+const filesOf = (snapshot: Snapshot): File[] =>
+  withUniquePaths([
+    { path: INDEX, read: () => listChunks('', snapshot.index) },
     ...objectFiles(snapshot).sort((a, b) => rankOf(a) - rankOf(b)),
-    ...logs.map(({ source: _source, text, ...log }) => ({ path: logPath(log), log, chunks: [Buffer.from(text)] })),
+    ...snapshot.logs.map(({ source: _source, text, ...log }) => ({
+      path: logPath(log),
+      log,
+      read: () => [Buffer.from(text)],
+    })),
   ]);
-  const files = contents.map(({ chunks, ...entry }) => ({
-    ...entry,
-    sha256: chunks.reduce((hash, chunk) => hash.update(chunk), createHash('sha256')).digest('hex'),
-  }));
-  const manifest: Manifest = {
-    format: FORMAT,
-    formatVersion: FORMAT_VERSION,
-    at,
-    origin,
-    ...facts,
-    files,
-    coverage,
-    served,
-  };
-  return [{ path: MANIFEST, chunks: [Buffer.from(`${JSON.stringify(manifest, null, 2)}\n`)] }, ...contents];
+
+function manifestOf(snapshot: Snapshot, files: FileEntry[]): Manifest {
+  const { files: _files, index: _index, logs: _logs, origin, at, coverage, served, ...facts } = snapshot;
+  return { format: FORMAT, formatVersion: FORMAT_VERSION, at, origin, ...facts, files, coverage, served };
+}
+
+function addEntry(archive: Pack, snapshot: Snapshot, path: string, chunks: Buffer[]): Promise<void> {
+  const size = chunks.reduce((sum, chunk) => sum + chunk.length, 0);
+  const header = { name: `${bundleName(snapshot)}/${path}`, size, mode: 0o600, mtime: new Date(snapshot.at) };
+  return new Promise((resolve, reject) => {
+    const entry = archive.entry(header, (error) => (error ? reject(error) : resolve()));
+    for (const chunk of chunks) entry.write(chunk);
+    entry.end(undefined);
+  });
+}
+
+/** The start of a tar archive, without its end marker. */
+async function manifestEntry(snapshot: Snapshot, files: FileEntry[]): Promise<Buffer> {
+  const archive = pack();
+  const text = `${JSON.stringify(manifestOf(snapshot, files), null, 2)}\n`;
+  const adding = addEntry(archive, snapshot, MANIFEST, [Buffer.from(text)]).then(() => archive.finalize());
+  const [data] = await Promise.all([buffer(archive), adding]);
+  return data.subarray(0, -END_OF_TAR_BYTES);
 }
 
 /** The bytes of the `.tar.gz`. The manifest comes first, so that a cut copy still says what it should hold. */
 export async function packBundle(snapshot: Snapshot): Promise<Buffer> {
-  const folder = bundleName(snapshot);
-  const mtime = new Date(snapshot.at);
+  const gzip = new BackgroundGzip();
   const archive = pack();
-  const gzip = createGzip({ level: 2, chunkSize: 1 << 20 });
-  const packed = Promise.all([buffer(gzip), pipeline(archive, gzip)]);
-  for (const { path, chunks } of filesOf(snapshot)) {
-    const size = chunks.reduce((sum, chunk) => sum + chunk.length, 0);
-    await new Promise<void>((resolve, reject) => {
-      const header = { name: `${folder}/${path}`, size, mode: 0o600, mtime };
-      const entry = archive.entry(header, (error) => (error ? reject(error) : resolve()));
-      for (const chunk of chunks.splice(0)) entry.write(chunk);
-      entry.end(undefined);
-    });
+  archive.on('data', (data) => gzip.write(data as Uint8Array));
+  const files: FileEntry[] = [];
+  for (const { read, ...file } of filesOf(snapshot)) {
+    const chunks = read();
+    const sha256 = chunks.reduce((hash, chunk) => hash.update(chunk), createHash('sha256')).digest('hex');
+    files.push({ ...file, sha256 });
+    await addEntry(archive, snapshot, file.path, chunks);
   }
   archive.finalize();
-  return (await packed)[0];
+  await once(archive, 'end');
+  return gzip.finish(await manifestEntry(snapshot, files));
 }
