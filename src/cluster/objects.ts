@@ -30,16 +30,19 @@ function pathOfResource({ group, versions, plural, namespaced }: Resource, names
 }
 
 /** Sets the kind: items of a list come without one, and metadata comes under a kind of its own. */
-function identify(item: unknown, { group, versions: [version], kind }: Resource): item is KubeObject {
-  if (!isRecord(item) || !isRecord(item.metadata) || typeof item.metadata.name !== 'string') return false;
-  item.apiVersion = group ? `${group}/${version}` : version;
-  item.kind = kind;
-  return true;
+function identifier({ group, versions: [version], kind }: Resource) {
+  const apiVersion = group ? `${group}/${version}` : version;
+  return (item: unknown): item is KubeObject => {
+    if (!isRecord(item) || !isRecord(item.metadata) || typeof item.metadata.name !== 'string') return false;
+    item.apiVersion = apiVersion;
+    item.kind = kind;
+    return true;
+  };
 }
 
 function readPage({ items, metadata }: Record<string, unknown>, resource: Resource) {
   if (items !== null && !Array.isArray(items)) throw new RequestError('the answer is not a list', {});
-  const objects: KubeObject[] = (items ?? []).filter((item: unknown) => identify(item, resource));
+  const objects: KubeObject[] = (items ?? []).filter(identifier(resource));
   return { objects, token: textAt(metadata, 'continue'), remaining: valuesAt(metadata, 'remainingItemCount')[0] };
 }
 
@@ -79,7 +82,7 @@ export async function getObject(client: Client, resource: Resource, namespace: s
   try {
     const path = `${pathOfResource(resource, namespace)}/${encodeURIComponent(name)}`;
     const object: unknown = await client.json(path, { accept });
-    if (!identify(object, resource)) throw new RequestError('the answer is not an object', {});
+    if (!identifier(resource)(object)) throw new RequestError('the answer is not an object', {});
     return object;
   } catch (error) {
     if (asRequestError(error).details.status === 404) return undefined;

@@ -27,7 +27,7 @@ function exempts(entry: string, server: URL): boolean {
   return entry === '*' || host === domain || host.endsWith(domain.startsWith('.') ? domain : `.${domain}`);
 }
 
-export const isLoopback = (server: URL): boolean =>
+const isLoopback = (server: URL): boolean =>
   server.hostname === 'localhost' || ['127.0.0.0/8', '::1'].some((entry) => exempts(entry, server));
 
 function proxyFromEnv(server: URL, env: NodeJS.ProcessEnv): string | undefined {

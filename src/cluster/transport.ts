@@ -1,13 +1,11 @@
 // The one place that touches the network. It can only send GET.
-import http, { type IncomingMessage, STATUS_CODES } from 'node:http';
+import http, { STATUS_CODES } from 'node:http';
 import https, { type RequestOptions } from 'node:https';
-import { pipeline } from 'node:stream';
 import { createSecureContext } from 'node:tls';
-import { createGunzip } from 'node:zlib';
 import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
 import { formatDuration } from '../kube/time.ts';
+import { Body, LARGEST_BODY, TOO_LARGE } from './body.ts';
 import type { Credentials } from './credentials.ts';
-import { isLoopback } from './proxy.ts';
 import { RequestError, refusal } from './request-error.ts';
 import type { Target } from './target.ts';
 
@@ -32,8 +30,6 @@ export interface Transport {
   get(request: Request): Promise<Reply>;
   close(): void;
 }
-
-const LARGEST_BODY = 256 * 2 ** 20;
 
 export const stopped = (signal: AbortSignal, received?: Buffer): RequestError =>
   new RequestError(String(signal.reason), { code: 'STOPPED', received });
@@ -62,14 +58,8 @@ async function connectionOptions({ server, cluster }: Target, { ca, cert, key }:
   return { ...options, agent, secureContext: createSecureContext(options) };
 }
 
-function decoded(response: IncomingMessage, fail: (error: Error) => void): NodeJS.ReadableStream {
-  if (response.headers['content-encoding'] !== 'gzip') return response.on('error', fail);
-  return pipeline(response, createGunzip(), (error) => error && fail(error));
-}
-
 function exchange(outgoing: http.ClientRequest, { silenceMs, totalMs, signal }: Request): Promise<Reply> {
-  const chunks: Buffer[] = [];
-  let size = 0;
+  const body = new Body();
   const timers: NodeJS.Timeout[] = [];
   let onAbort = () => {};
 
@@ -79,7 +69,7 @@ function exchange(outgoing: http.ClientRequest, { silenceMs, totalMs, signal }: 
       if (isOver) return;
       isOver = true;
       const text = code === 'ECONNRESET' ? 'the connection was reset' : message || `${code}`;
-      reject(new RequestError(text, { code, received: Buffer.concat(chunks) }));
+      reject(new RequestError(text, { code, received: body.part() }));
       outgoing.destroy();
     };
     const timeOut = (ms: number) => fail({ message: `timed out after ${formatDuration(ms)}`, code: 'TIMEOUT' });
@@ -100,18 +90,23 @@ function exchange(outgoing: http.ClientRequest, { silenceMs, totalMs, signal }: 
     outgoing.on('error', fail).on('response', (response) => {
       const { statusCode: status = 0, headers } = response;
       heard();
-      decoded(response, fail)
+      body.isCompressed = headers['content-encoding'] === 'gzip';
+      response
+        .on('error', fail)
         .on('data', (chunk: Buffer) => {
           heard();
-          size += chunk.length;
-          if (size > LARGEST_BODY) fail({ message: 'the answer is larger than 256 MiB', code: 'TOO_LARGE' });
-          else chunks.push(chunk);
+          body.add(chunk);
+          if (body.size > LARGEST_BODY) fail(TOO_LARGE);
         })
         .on('end', () => {
-          isOver = true;
-          const body = Buffer.concat(chunks.splice(0));
-          if (status === 200) resolve({ body, date: headers.date });
-          else reject(refusal(status, STATUS_CODES[status] ?? 'Refused', body, headers['retry-after']));
+          try {
+            const data = body.whole();
+            if (status === 200) resolve({ body: data, date: headers.date });
+            else reject(refusal(status, STATUS_CODES[status] ?? 'Refused', data, headers['retry-after']));
+            isOver = true;
+          } catch (error) {
+            fail(error as NodeJS.ErrnoException);
+          }
         });
     });
     outgoing.end();
@@ -129,7 +124,7 @@ export async function openTransport(
   const { server, cluster } = target;
   const options = await connectionOptions(target, credentials, proxy);
   const prefix = server.pathname.replace(/\/+$/, '');
-  const compress = !cluster['disable-compression'] && !isLoopback(server);
+  const compress = !cluster['disable-compression'];
   const headers = { ...credentials.headers, 'User-Agent': userAgent, ...(compress && { 'Accept-Encoding': 'gzip' }) };
   return {
     async get(request) {

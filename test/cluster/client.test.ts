@@ -1,5 +1,5 @@
 import { createServer } from 'node:http';
-import { gzipSync } from 'node:zlib';
+import { constants, gzipSync } from 'node:zlib';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { listen } from '../../scripts/control-plane/process.ts';
@@ -53,6 +53,35 @@ test("a compressed answer is unpacked, and the server's clock is noted", async (
   const { client } = await serve((response) => response.writeHead(200, headers).end(gzipSync('{"a":1}')));
   assert.equal(await client.json('/api'), { a: 1 });
   assert.is(client.serverTime, '2026-09-14T10:00:00Z');
+});
+
+test('compression is asked for, also over loopback, where a tunnel may end', async () => {
+  const { client, requests } = await serve((response) => reply(response, {}));
+  await client.json('/api');
+  assert.is(requests[0].headers['accept-encoding'], 'gzip');
+});
+
+test('a compressed answer that breaks off hands over what can be unpacked', async () => {
+  const start = gzipSync('first line\n', { finishFlush: constants.Z_SYNC_FLUSH });
+  for (const stop of ['destroy', 'end']) {
+    const { client, requests } = await serve((response) =>
+      response
+        .writeHead(200, { 'content-encoding': 'gzip' })
+        .write(start, () => setTimeout(() => response[stop](), 50)),
+    );
+    const { details } = await failureOf(client.log('/log', {}));
+    assert.equal([details.received.toString(), requests.length], ['first line\n', 3]);
+  }
+});
+
+test('a compressed answer that is damaged, or too large once unpacked, is refused', async () => {
+  for (const [body, code] of [
+    [Buffer.from('not gzip'), 'Z_DATA_ERROR'],
+    [Buffer.concat(Array(257).fill(gzipSync(Buffer.alloc(2 ** 20)))), 'TOO_LARGE'],
+  ]) {
+    const { client } = await serve((response) => response.writeHead(200, { 'content-encoding': 'gzip' }).end(body));
+    assert.is((await failureOf(client.json('/api'))).details.code, code);
+  }
 });
 
 test('a refusal that will not pass is not retried, nor one that asks for a long wait', async () => {
