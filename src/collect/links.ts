@@ -79,22 +79,27 @@ function fieldLinks(object: KubeObject): Ref[] {
   return links;
 }
 
-/** A reference in the shape of an owner reference: `apiVersion`, `kind`, `name`. */
-function typedLink(value: unknown, namespace: string | undefined, defaultKind?: string): Ref[] {
-  const [apiVersion, name] = [textAt(value, 'apiVersion'), textAt(value, 'name')];
-  const kind = textAt(value, 'kind') ?? defaultKind;
-  return kind && name ? [makeRef(kind, namespace, name, apiVersion && groupOf(apiVersion))] : [];
+/** References in the shape of an owner reference: `apiVersion`, `kind`, `name`. */
+function typedLinks(values: unknown[], namespace: string | undefined, defaultKind?: string): Ref[] {
+  const links: Ref[] = [];
+  for (const value of values) {
+    const apiVersion = textAt(value, 'apiVersion');
+    const name = textAt(value, 'name');
+    const kind = textAt(value, 'kind') ?? defaultKind;
+    if (kind && name) links.push(makeRef(kind, namespace, name, apiVersion && groupOf(apiVersion)));
+  }
+  return links;
 }
 
 /** The workload that a HorizontalPodAutoscaler, or the like of KEDA's ScaledObject, scales. */
 export const scaleTargetsOf = (object: KubeObject): Ref[] =>
-  valuesAt(object, 'spec.scaleTargetRef').flatMap((value) => typedLink(value, object.metadata.namespace, 'Deployment'));
+  typedLinks(valuesAt(object, 'spec.scaleTargetRef'), object.metadata.namespace, 'Deployment');
 
 function issuerLinks(object: KubeObject): Ref[] {
   const { namespace } = object.metadata;
   return [
-    ...valuesAt(object, 'spec.issuerRef').flatMap((value) => typedLink(value, namespace, 'Issuer')),
-    ...valuesAt(object, 'spec.secretStoreRef').flatMap((value) => typedLink(value, namespace, 'SecretStore')),
+    ...typedLinks(valuesAt(object, 'spec.issuerRef'), namespace, 'Issuer'),
+    ...typedLinks(valuesAt(object, 'spec.secretStoreRef'), namespace, 'SecretStore'),
   ];
 }
 
@@ -105,8 +110,8 @@ function fluxLinks(object: KubeObject): Ref[] {
 }
 
 export function linksOf(object: KubeObject): Ref[] {
-  const { namespace, ownerReferences } = object.metadata;
-  const owners = ownerReferences?.flatMap((owner) => typedLink(owner, namespace)) ?? [];
+  const { namespace, ownerReferences = [] } = object.metadata;
+  const owners = typedLinks(ownerReferences, namespace);
   if (isFluxObject(object)) return owners.concat(fluxLinks(object));
   const scales = isThirdParty(object) || isKube(object, 'HorizontalPodAutoscaler');
   return owners.concat(fieldLinks(object), scales ? [...scaleTargetsOf(object), ...issuerLinks(object)] : []);

@@ -12,9 +12,9 @@ export function parseInventoryId(id: string): Ref | undefined {
 
 /** What a Kustomization, HelmRelease, ResourceSet or FluxInstance last applied. */
 export function inventoryOf(object: KubeObject): Ref[] {
-  return valuesAt(object, 'status.inventory.entries').flatMap((entry) =>
-    isRecord(entry) && typeof entry.id === 'string' ? (parseInventoryId(entry.id) ?? []) : [],
-  );
+  return valuesAt(object, 'status.inventory.entries')
+    .map((entry) => (isRecord(entry) && typeof entry.id === 'string' ? parseInventoryId(entry.id) : undefined))
+    .filter((ref) => ref !== undefined);
 }
 
 /** With `spec.kubeConfig`, all that the object applies and checks lives in another cluster. */

@@ -90,8 +90,11 @@ function findReferences(object: KubeObject): Reference[] {
 }
 
 export function referencesOf(object: KubeObject): readonly Reference[] {
-  const references = known.get(object) ?? findReferences(object);
-  known.set(object, references);
+  let references = known.get(object);
+  if (!references) {
+    references = findReferences(object);
+    known.set(object, references);
+  }
   return references;
 }
 

@@ -60,26 +60,32 @@ export const isRecord = (value: unknown): value is Record<string, unknown> =>
 
 const splitPaths = new Map<string, string[]>();
 
-function gather(value: unknown, keys: string[], depth: number, found: unknown[]): unknown[] {
-  const key = keys[depth];
-  if (value === undefined || value === null) return found;
-  if (Array.isArray(value) && depth > 0) for (const item of value) gather(item, keys, depth, found);
-  else if (key === undefined) found.push(value);
-  else if (isRecord(value)) gather(value[key], keys, depth + 1, found);
-  return found;
-}
-
-/** Every value at a dotted path. Arrays on the way, and at the end, are flattened. */
-export function valuesAt(root: unknown, path: string): unknown[] {
+function keysOf(path: string): string[] {
   let keys = splitPaths.get(path);
   if (!keys) {
     keys = path.split('.');
     splitPaths.set(path, keys);
   }
-  return gather(root, keys, 0, []);
+  return keys;
 }
 
+function gather(root: unknown, keys: string[], start: number, found: unknown[]): unknown[] {
+  for (let value = root, depth = start; value !== undefined && value !== null; depth++) {
+    if (Array.isArray(value)) {
+      if (depth > 0) for (const item of value) gather(item, keys, depth, found);
+      break;
+    }
+    if (depth === keys.length) found.push(value);
+    if (depth === keys.length || typeof value !== 'object') break;
+    value = (value as Record<string, unknown>)[keys[depth] as string];
+  }
+  return found;
+}
+
+/** Every value at a dotted path. Arrays on the way, and at the end, are flattened. */
+export const valuesAt = (root: unknown, path: string): unknown[] => gather(root, keysOf(path), 0, []);
+
 export function textAt(root: unknown, path: string): string | undefined {
-  const value = valuesAt(root, path)[0];
+  const value = typeof root === 'object' ? valuesAt(root, path)[0] : undefined;
   return typeof value === 'string' && value !== '' ? value : undefined;
 }
