@@ -4,13 +4,13 @@ import { createHash } from 'node:crypto';
 import { mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { type BuildOptions, build, type Plugin } from 'esbuild';
+import { bytecodePathOf } from '../src/cli/compiled.ts';
 import { bundleOptions } from './bundle-options.ts';
 import { bundledPackages, formatNotices, NOTICES_FILE } from './bundled-packages.ts';
 import { compileTemplates } from './templates.ts';
 
 const DIST = 'dist';
 const CLIENT = '@kubernetes/client-node/dist/config.js';
-const CLIENT_FILE = 'kubernetes-client.cjs';
 
 /** Only CommonJS can be loaded with saved bytecode. Its modules still run on first use. */
 const COMMON_JS: BuildOptions = {
@@ -21,11 +21,14 @@ const COMMON_JS: BuildOptions = {
 };
 
 /** The Kubernetes client is a file of its own, so that `analyze` never reads it. */
-const clientApart: Plugin = {
+const clientIn = (file: string): Plugin => ({
   name: 'client-apart',
-  setup: ({ onResolve }) =>
-    onResolve({ filter: /^@kubernetes\// }, () => ({ path: `./${CLIENT_FILE}`, external: true })),
-};
+  setup: ({ onResolve }) => onResolve({ filter: /^@kubernetes\// }, () => ({ path: `./${file}`, external: true })),
+});
+
+/** The name holds a hash of the code, so that no bytecode can outlive its source. */
+const fileFor = (stem: string, code: string) =>
+  `${stem}-${createHash('sha256').update(code).digest('hex').slice(0, 12)}.cjs`;
 
 /** esbuild escapes strings but not patterns, and one wide character doubles the size of the whole source in memory. */
 const asAscii = (code: string) =>
@@ -51,25 +54,32 @@ function replaceFile(name: string, text: string): void {
 }
 
 compileTemplates();
-const [product, client] = await Promise.all([
-  bundle('src/cli/main.ts', { ...COMMON_JS, plugins: [...bundleOptions.plugins, clientApart] }),
-  bundle(CLIENT, COMMON_JS),
-]);
-const productFile = `product-${createHash('sha256').update(product.text).digest('hex').slice(0, 12)}.cjs`;
+const client = await bundle(CLIENT, COMMON_JS);
+const clientFile = fileFor('kubernetes-client', client.text);
+const plugins = [...bundleOptions.plugins, clientIn(clientFile)];
+const product = await bundle('src/cli/main.ts', { ...COMMON_JS, plugins });
+const productFile = fileFor('product', product.text);
 const packages = new Map(
   [...product.packages, ...client.packages].map((each) => [`${each.name} ${each.version}`, each]),
 );
 
 mkdirSync(DIST, { recursive: true });
 replaceFile(NOTICES_FILE, formatNotices([...packages.values()]));
-replaceFile(CLIENT_FILE, client.text);
+replaceFile(clientFile, client.text);
 replaceFile(productFile, product.text);
-execFileSync(process.execPath, ['--import', 'tsx', 'scripts/warm-up.ts', join(DIST, productFile)], {
-  stdio: ['ignore', 'ignore', 'inherit'],
-});
-written.add(`${productFile}.cache`);
+const compiled = [productFile, clientFile];
+execFileSync(
+  process.execPath,
+  ['--import', 'tsx', 'scripts/save-bytecode.ts', ...compiled.map((name) => join(DIST, name))],
+  {
+    stdio: 'inherit',
+  },
+);
+for (const name of compiled) written.add(bytecodePathOf(name));
 
-const launcher: BuildOptions = { banner: {}, define: { PRODUCT_FILE: JSON.stringify(productFile) } };
+// Node starts a CommonJS file sooner than a module.
+replaceFile('package.json', '{ "type": "commonjs" }\n');
+const launcher = { ...COMMON_JS, define: { ...COMMON_JS.define, PRODUCT_FILE: JSON.stringify(productFile) } };
 replaceFile('main.js', (await bundle('src/cli/launch.ts', launcher)).text);
 replaceFile('kubectl-complete.js', (await bundle('src/cli/kubectl-complete.ts', launcher)).text);
 

@@ -9,6 +9,9 @@ const STUBS: Record<string, string> = {
   './gen/index.js': 'export const createConfiguration = null, ServerConfiguration = null;',
   'openid-client': 'module.exports = {};',
   'jsonpath-plus': 'export const JSONPath = null;',
+  // Few clusters lie behind a SOCKS proxy.
+  'socks-proxy-agent': `export function SocksProxyAgent(...args) {
+    return new (require('socks-proxy-agent').SocksProxyAgent)(...args); }`,
   // Loading and running the real one is most of the time that --help takes. Plain ASCII needs neither.
   'string-width': `export default (text, options) =>
     typeof text === 'string' && /^[ -~]*$/.test(text) ? text.length : require('string-width').default(text, options);`,

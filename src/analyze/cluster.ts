@@ -1,7 +1,7 @@
 import type { Snapshot } from '../bundle/snapshot.ts';
-import { type FluxKind, isFlux, isFluxObject, knownGroupOf } from '../flux/kinds.ts';
+import { type FluxKind, fluxGroupOf, isFluxObject, knownGroupOf } from '../flux/kinds.ts';
 import type { FluxKinds, FluxObject } from '../flux/objects.ts';
-import { groupBy, sortBy } from '../kube/collections.ts';
+import { concat, groupBy, sortBy } from '../kube/collections.ts';
 import { type KubeEvent, lastSeen, subjectOf } from '../kube/events.ts';
 import { isKube, KUBE_GROUPS, type KubeKind, type KubeKinds } from '../kube/kinds.ts';
 import type { KubeObject } from '../kube/object.ts';
@@ -24,6 +24,7 @@ export class Cluster {
   readonly fluxObjects: FluxObject[];
   readonly #files = new Map<KubeObject, string>();
   readonly #byKind: Map<string, KubeObject[]>;
+  readonly #byGroupKind = new Map<string, KubeObject[]>();
   readonly #kept = new RefMap<KubeObject>();
   readonly #events = new RefMap<KubeEvent>();
   readonly #indexed = new RefMap<{ uid?: string }>();
@@ -39,8 +40,8 @@ export class Cluster {
       ([kind]) => kind,
     );
     this.#byKind = new Map(kinds.map(([kind, objects]) => [kind, objects.sort(byPlace)]));
-    this.objects = kinds.flatMap(([kind, objects]) =>
-      kind === 'Event' ? objects.filter((object) => !isKube(object, 'Event')) : objects,
+    this.objects = concat(
+      kinds.map(([kind, objects]) => (kind === 'Event' ? objects.filter((object) => !isKube(object, kind)) : objects)),
     );
     this.fluxObjects = this.objects.filter(isFluxObject);
     for (const object of this.objects) this.#kept.add(refOf(object), object);
@@ -54,13 +55,19 @@ export class Cluster {
   }
 
   all<Kind extends KubeKind>(...kinds: Kind[]): KubeKinds[Kind][] {
-    return ([] as KubeKinds[Kind][]).concat(
-      ...kinds.map((kind) => this.ofKind(kind).filter((object) => isKube(object, kind))),
-    );
+    return concat(kinds.map((kind) => this.#ofGroupKind(kind, KUBE_GROUPS[kind]) as KubeKinds[Kind][]));
   }
 
   flux<Kind extends FluxKind>(...kinds: Kind[]): FluxKinds[Kind][] {
-    return kinds.flatMap((kind) => this.ofKind(kind).filter((object) => isFlux(object, kind)));
+    return concat(kinds.map((kind) => this.#ofGroupKind(kind, fluxGroupOf(kind)) as FluxKinds[Kind][]));
+  }
+
+  #ofGroupKind(kind: string, group: string): KubeObject[] {
+    const key = `${kind}.${group}`;
+    const objects =
+      this.#byGroupKind.get(key) ?? this.ofKind(kind).filter(({ apiVersion }) => groupOf(apiVersion) === group);
+    this.#byGroupKind.set(key, objects);
+    return objects;
   }
 
   /** Of any API group. */

@@ -1,7 +1,6 @@
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
-import { buffer } from 'node:stream/consumers';
-import { type Pack, pack } from 'tar-stream';
+import { pack } from 'tar-stream';
 import { append } from '../kube/collections.ts';
 import type { KubeObject } from '../kube/object.ts';
 import { groupOf } from '../kube/ref.ts';
@@ -74,38 +73,47 @@ function manifestOf(snapshot: Snapshot, files: FileEntry[]): Manifest {
   return { format: FORMAT, formatVersion: FORMAT_VERSION, at, origin, ...facts, files, coverage, served };
 }
 
-function addEntry(archive: Pack, snapshot: Snapshot, path: string, chunks: Buffer[]): Promise<void> {
-  const size = chunks.reduce((sum, chunk) => sum + chunk.length, 0);
-  const header = { name: `${bundleName(snapshot)}/${path}`, size, mode: 0o600, mtime: new Date(snapshot.at) };
-  return new Promise((resolve, reject) => {
-    const entry = archive.entry(header, (error) => (error ? reject(error) : resolve()));
-    for (const chunk of chunks) entry.write(chunk);
-    entry.end(undefined);
-  });
+/** Writes files into the bundle's folder, and hands the archive's bytes to `take`. */
+function tarWriter(snapshot: Snapshot, take: (data: Uint8Array) => void) {
+  const archive = pack();
+  archive.on('data', (data) => take(data as Uint8Array));
+  return {
+    add(path: string, chunks: Buffer[]): Promise<void> {
+      const size = chunks.reduce((sum, chunk) => sum + chunk.length, 0);
+      const header = { name: `${bundleName(snapshot)}/${path}`, size, mode: 0o600, mtime: new Date(snapshot.at) };
+      return new Promise((resolve, reject) => {
+        const entry = archive.entry(header, (error) => (error ? reject(error) : resolve()));
+        for (const chunk of chunks) entry.write(chunk);
+        entry.end(undefined);
+      });
+    },
+    end(): Promise<unknown> {
+      archive.finalize();
+      return once(archive, 'end');
+    },
+  };
 }
 
 /** The start of a tar archive, without its end marker. */
 async function manifestEntry(snapshot: Snapshot, files: FileEntry[]): Promise<Buffer> {
-  const archive = pack();
-  const text = `${JSON.stringify(manifestOf(snapshot, files), null, 2)}\n`;
-  const adding = addEntry(archive, snapshot, MANIFEST, [Buffer.from(text)]).then(() => archive.finalize());
-  const [data] = await Promise.all([buffer(archive), adding]);
-  return data.subarray(0, -END_OF_TAR_BYTES);
+  const pieces: Uint8Array[] = [];
+  const tar = tarWriter(snapshot, (data) => pieces.push(data));
+  await tar.add(MANIFEST, [Buffer.from(`${JSON.stringify(manifestOf(snapshot, files), null, 2)}\n`)]);
+  await tar.end();
+  return Buffer.concat(pieces).subarray(0, -END_OF_TAR_BYTES);
 }
 
 /** The bytes of the `.tar.gz`. The manifest comes first, so that a cut copy still says what it should hold. */
 export async function packBundle(snapshot: Snapshot): Promise<Buffer> {
   const gzip = new BackgroundGzip();
-  const archive = pack();
-  archive.on('data', (data) => gzip.write(data as Uint8Array));
+  const tar = tarWriter(snapshot, (data) => gzip.write(data));
   const files: FileEntry[] = [];
   for (const { read, ...file } of filesOf(snapshot)) {
     const chunks = read();
     const sha256 = chunks.reduce((hash, chunk) => hash.update(chunk), createHash('sha256')).digest('hex');
     files.push({ ...file, sha256 });
-    await addEntry(archive, snapshot, file.path, chunks);
+    await tar.add(file.path, chunks);
   }
-  archive.finalize();
-  await once(archive, 'end');
+  await tar.end();
   return gzip.finish(await manifestEntry(snapshot, files));
 }

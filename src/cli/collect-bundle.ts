@@ -1,5 +1,4 @@
 // From the command line's flags to a bundle on disk.
-import { setFlagsFromString } from 'node:v8';
 import yoctoSpinner from 'yocto-spinner';
 import manifest from '../../package.json' with { type: 'json' };
 import { SnapshotBuilder } from '../bundle/builder.ts';
@@ -14,6 +13,7 @@ import { oneLine } from '../kube/printable.ts';
 import { formatDuration, MINUTE, SECOND } from '../kube/time.ts';
 import { UserError } from '../kube/user-error.ts';
 import type { CollectArguments } from './collect-options.ts';
+import { paceHeapGrowth, stopInlining } from './engine.ts';
 import { checkOutput, freeStem, writeOutputs } from './output-files.ts';
 import { tell } from './tell.ts';
 
@@ -38,16 +38,8 @@ function watchForStop(timeoutMs: number) {
   return { signal: controller.signal, stopListening };
 }
 
-function tuneEngine(): void {
-  if (process.versions.bun) return;
-  // Pages are garbage as soon as they are masked, but V8 would let the heap grow fourfold before it collects them.
-  setFlagsFromString('--heap-growing-percent=60');
-  // A run is too short to repay the compiler for inlining.
-  setFlagsFromString('--no-turbo-inlining');
-}
-
 async function takeSnapshot(target: Target, options: CollectArguments, signal: AbortSignal): Promise<Collected> {
-  tuneEngine();
+  stopInlining();
   const builder = new SnapshotBuilder({ patterns: options.redact });
   const connection = await connect(target, { signal, requestTimeoutMs: options.requestTimeout, userAgent: USER_AGENT });
   // Only now, since a credential plugin may have been using the terminal.
@@ -63,6 +55,7 @@ async function takeSnapshot(target: Target, options: CollectArguments, signal: A
       sinceMs: options.since,
       signal,
       onProgress(objectsRead) {
+        paceHeapGrowth();
         if (spinner) spinner.text = `${doing}: ${count(objectsRead, 'object')} read`;
       },
     });

@@ -1,16 +1,27 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
+import { dirname, join } from 'node:path';
 import { Script } from 'node:vm';
 
+export const bytecodePathOf = (path: string): string => `${path}.cache`;
+
+export const compile = (path: string, cachedData?: Buffer): Script =>
+  new Script(`(function (require, module, __filename) {${readFileSync(path, 'utf8')}\n})`, {
+    filename: path,
+    cachedData,
+  });
+
 /**
- * Loads the bundled product with the bytecode that the build saved beside it, which halves the start-up time.
+ * Runs a bundled file with the bytecode that the build saved beside it, which halves the start-up time.
  * V8 ignores bytecode from another version of Node, and compiles as usual.
  */
-export function loadCompiled(path: string) {
-  const cachePath = `${path}.cache`;
-  const script = new Script(`(function (require, __filename) {${readFileSync(path, 'utf8')}\n})`, {
-    filename: path,
-    cachedData: existsSync(cachePath) ? readFileSync(cachePath) : undefined,
-  });
-  return { script, cachePath, run: (): void => script.runInThisContext()(createRequire(path), path) };
+export function runCompiled(path: string): unknown {
+  const bytecodePath = bytecodePathOf(path);
+  const script = compile(path, existsSync(bytecodePath) ? readFileSync(bytecodePath) : undefined);
+  const requireBuiltIn = createRequire(path);
+  const require = (name: string) =>
+    name.startsWith('./') ? runCompiled(join(dirname(path), name)) : requireBuiltIn(name);
+  const module = { exports: {} };
+  script.runInThisContext()(require, module, path);
+  return module.exports;
 }

@@ -33,8 +33,10 @@ export class Body {
   #unpacked(finishFlush: number): Buffer {
     const data = Buffer.concat(this.#chunks);
     if (!this.isCompressed || data.length === 0) return data;
+    // The last four bytes give the unpacked size. If they are wrong, unpacking only takes more copying.
+    const chunkSize = Math.min(data.length < 4 ? 0 : data.readUInt32LE(data.length - 4), 2 ** 24) + 2 ** 14;
     try {
-      return gunzipSync(data, { finishFlush, maxOutputLength: LARGEST_BODY, chunkSize: 2 ** 18 });
+      return gunzipSync(data, { finishFlush, maxOutputLength: LARGEST_BODY, chunkSize });
     } catch (error) {
       throw (error as NodeJS.ErrnoException).code === 'ERR_BUFFER_TOO_LARGE' ? TOO_LARGE : error;
     }

@@ -67,8 +67,10 @@ export class Fetcher {
     return true;
   }
 
+  /** Empties `objects` as it goes, so that the garbage collector need not keep moving the whole raw page. */
   admit(objects: KubeObject[], as: 'add' | 'addGlimpse'): void {
-    for (const raw of objects) {
+    objects.reverse();
+    for (let raw = objects.pop(); raw; raw = objects.pop()) {
       // Half of such an object's size is the record that its controller wrote it.
       if (isMachineMade(raw)) raw.metadata.managedFields = undefined;
       const object = this.builder.admit(raw);

@@ -1,5 +1,6 @@
 // Fits a log into its limit.
 import { parseLogLine } from '../flux/log-line.ts';
+import { concat } from '../kube/collections.ts';
 import { idOf } from '../kube/ref.ts';
 
 export interface Limit {
@@ -17,8 +18,16 @@ const NAME = /"name":"([^"]*)"/;
 export class Concerns {
   private readonly names: Set<string>;
 
-  constructor(readonly ids: Set<string>) {
+  constructor(private readonly ids: Set<string>) {
     this.names = new Set([...ids].map((id) => id.slice(id.lastIndexOf('/') + 1)));
+  }
+
+  areAllIn(lines: string[]): boolean {
+    const unseen = new Set<string | undefined>(this.ids);
+    for (let index = lines.length - 1; index >= 0 && unseen.size > 0; index--) {
+      unseen.delete(this.subjectOf(lines[index] ?? ''));
+    }
+    return unseen.size === 0;
   }
 
   /** The failing object that the line is about, if any. */
@@ -50,14 +59,15 @@ export function trimLog(lines: string[], limit: Limit, concerns?: Concerns): str
     ranks[rank]?.push(index);
   }
 
-  const chosen = new Set<number>();
-  let room = limit.characters;
-  for (const index of ranks.flat()) {
+  const isChosen = new Uint8Array(lines.length);
+  const room = { ...limit };
+  for (const index of concat(ranks)) {
     const length = (lines[index] ?? '').length + 1;
-    if (chosen.size === limit.lines) break;
-    if (length > room) continue;
-    chosen.add(index);
-    room -= length;
+    if (room.lines === 0) break;
+    if (length > room.characters) continue;
+    isChosen[index] = 1;
+    room.lines--;
+    room.characters -= length;
   }
-  return lines.filter((_, index) => chosen.has(index));
+  return lines.filter((_, index) => isChosen[index]);
 }

@@ -104,12 +104,9 @@ export class LogReader {
     const limit = { lines: wanted, characters: defaults.characters * Math.max(1, wanted / defaults.lines) };
     const depth = concerns ? Math.max(wanted, defaults.lines) : wanted;
     let { lines, failure } = await this.download(request, depth);
-    if (concerns && !failure && lines.length > depth && depth < DEEP_LINES) {
-      const mentioned = new Set(lines.map((line) => concerns.subjectOf(line)));
-      if ([...concerns.ids].some((id) => !mentioned.has(id))) {
-        const deeper = await this.download(request, DEEP_LINES);
-        if (!deeper.failure) lines = deeper.lines;
-      }
+    if (concerns && !failure && lines.length > depth && depth < DEEP_LINES && !concerns.areAllIn(lines)) {
+      const deeper = await this.download(request, DEEP_LINES);
+      if (!deeper.failure) lines = deeper.lines;
     }
     if (failure && !NO_SUCH_LOG.test(failure)) this.builder.addGap({ what: nameOf(request), why: failure });
     if (failure && lines.length === 0) return;

@@ -58,8 +58,8 @@ export class Searcher {
     let seen = 0;
     try {
       for await (const objects of listPages(this.client, resource, { ...search, hurried: true })) {
-        this.fetcher.admit(objects, 'addGlimpse');
         seen += objects.length;
+        this.fetcher.admit(objects, 'addGlimpse');
         if (search.metadataOnly && seen >= MOST_OBJECTS) break;
       }
     } catch (error) {

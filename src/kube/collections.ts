@@ -6,6 +6,9 @@ export function append<Key, Value>(map: Map<Key, Value[]>, key: Key, value: Valu
   else map.set(key, [value]);
 }
 
+/** Joins a few long lists, at which `flat` is many times slower. */
+export const concat = <Item>(lists: Item[][]): Item[] => ([] as Item[]).concat(...lists);
+
 /** Items without a key are left out. */
 export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key | undefined): Map<Key, Item[]> {
   const groups = new Map<Key, Item[]>();

@@ -1,6 +1,6 @@
 import { MASKED } from '../kube/masked.ts';
 import type { KubeObject } from '../kube/object.ts';
-import { rewriteLog, scrubJsonLine } from './logs.ts';
+import { linesOf, rewriteLog, scrubJsonLine } from './logs.ts';
 import { memoize } from './memo.ts';
 import { objectMasker } from './objects.ts';
 import { Secrets } from './secrets.ts';
@@ -96,8 +96,9 @@ export class Gate {
     const scrubber = { text, hide: secrets.hide.bind(secrets) };
     const cleanLines: (string | undefined)[] = [];
     const cleanForms = new Map<string, string>();
-    rewriteLog(log, text, (line) => {
-      const form = line.replace(TIME_OR_RUN_ID, '');
+    const forms = linesOf(log.replace(TIME_OR_RUN_ID, ''));
+    rewriteLog(log, text, (line, index) => {
+      const form = forms[index] ?? line;
       const known = cleanForms.get(form);
       const scrubbed = known ? line : scrubJsonLine(line, scrubber);
       if (!known && scrubbed === line) cleanForms.set(form, form);

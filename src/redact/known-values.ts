@@ -9,14 +9,24 @@ const HOST_NAME = /^[a-z\d.-]+\.[a-z]{2,}\.?$/;
 const WORDLIKE = /^[A-Z]?[a-z./-]+$|^(?:[A-Z][a-z]+)+$/;
 
 /** Base64 at each of the three alignments, less the characters that depend on what stands around the value. */
-function base64Spellings(value: string): string[] {
-  const bytes = Buffer.from(value);
+function base64Spellings(bytes: Buffer): string[] {
   return [0, 1, 2].map((skip) => bytes.toString('base64', skip, bytes.length - ((bytes.length - skip) % 3)));
 }
 
 function spellingsOf(value: string): string[] {
-  const escaped = [JSON.stringify(value).slice(1, -1), encodeURIComponent(Buffer.from(value).toString())];
-  return [value, ...escaped, ...base64Spellings(value)].filter((spelling) => spelling.length >= SHORTEST_VALUE);
+  const bytes = Buffer.from(value);
+  const escaped = [JSON.stringify(value).slice(1, -1), encodeURIComponent(bytes.toString())];
+  return [value, ...escaped.filter((spelling) => spelling !== value), ...base64Spellings(bytes)].filter(
+    (spelling) => spelling.length >= SHORTEST_VALUE,
+  );
+}
+
+function finderOf(values: Iterable<string>, spell = (value: string) => [value]): ValueFinder {
+  const pieces = new Set<string>();
+  for (const value of values) {
+    for (const spelling of spell(value)) for (const piece of piecesOf(spelling)) pieces.add(piece);
+  }
+  return new ValueFinder(pieces);
 }
 
 /** The values that were masked somewhere, so that their copies can be masked everywhere. */
@@ -51,7 +61,7 @@ export class KnownValues {
   }
 
   #secrets(): string[] {
-    const finder = new ValueFinder(new Set([...this.#isCertain.keys()].flatMap(piecesOf)));
+    const finder = finderOf(this.#isCertain.keys());
     const foundIn = (texts: string[]) => {
       const found = new Set<string>();
       const add = (piece: string) => found.add(piece);
@@ -70,7 +80,7 @@ export class KnownValues {
     if (this.#isCertain.size === 0) return (text) => text;
     const secrets = this.#secrets();
     const words = new Set(secrets.filter((value) => WORDLIKE.test(value) && !looksRandom(value)));
-    const finder = new ValueFinder(new Set(secrets.flatMap(spellingsOf).flatMap(piecesOf)));
+    const finder = finderOf(secrets, spellingsOf);
     return (text) => {
       let result = '';
       let end = 0;

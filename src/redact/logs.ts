@@ -78,6 +78,8 @@ export function scrubJsonLine(line: string, scrubber: LogScrubber): string | und
   return isClean ? line : before + JSON.stringify(value);
 }
 
+export const linesOf = (log: string): string[] => log.split(log.includes('\r') ? /\r?\n/ : '\n');
+
 /** Lines that `rewriteJson` declines go to `rewriteText` in runs, since a key or a quotation spans several. */
 export function rewriteLog(
   log: string,
@@ -85,7 +87,6 @@ export function rewriteLog(
   rewriteJson: (line: string, index: number) => string | undefined,
 ): string {
   let isChanged = log.includes('\r');
-  const lines = log.split(isChanged ? /\r?\n/ : '\n');
   const output: string[] = [];
   let run: string[] = [];
   let length = 0;
@@ -99,7 +100,7 @@ export function rewriteLog(
     run = [];
     length = 0;
   };
-  lines.forEach((line, index) => {
+  linesOf(log).forEach((line, index) => {
     const json = rewriteJson(line, index);
     if (run.length > 0 && (json !== undefined || length + line.length > LONGEST_RUN)) flush();
     if (json !== undefined) put(line, json);

@@ -22,11 +22,13 @@ export class ValueFinder {
   readonly #lengthsByStart = new Map<string, Set<number>>();
   /** One bit a slot, so that the table stays in the processor's cache. */
   readonly #mayStart = new Uint8Array(2 ** TABLE_BITS / 8);
+  #shortest = Number.POSITIVE_INFINITY;
 
   /** Takes pieces of at least `SHORTEST_VALUE` characters. */
   constructor(values: ReadonlySet<string>) {
     this.#values = values;
     for (const value of values) {
+      this.#shortest = Math.min(this.#shortest, value.length);
       const start = value.slice(0, SHORTEST_VALUE);
       let hash = 0;
       for (let at = 0; at < SHORTEST_VALUE; at++) hash = roll(hash, start.charCodeAt(at));
@@ -38,7 +40,7 @@ export class ValueFinder {
 
   /** Reports every occurrence, overlapping ones too, from left to right. */
   find(text: string, found: (value: string, start: number) => void): void {
-    if (this.#values.size === 0) return;
+    if (text.length < this.#shortest) return;
     const mayStart = this.#mayStart;
     // `roll` and `slotOf` are written out, since this loop sees every character of a snapshot.
     for (let end = 1, hash = 0; end <= text.length; end++) {

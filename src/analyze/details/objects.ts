@@ -98,19 +98,19 @@ export function objectsOf(cluster: Cluster, findings: Finding[]): ObjectSummary[
 /** The structure that Flux objects declare, whether or not anything waits along it now. */
 export function edgesOf(cluster: Cluster): Details['edges'] {
   const positions = new Map(cluster.fluxObjects.map((object, position) => [object, position]));
-  const edge = (from: FluxObject | undefined, to: FluxObject | undefined, via: string) => {
-    const [start, end] = [from && positions.get(from), to && positions.get(to)];
-    return start === undefined || end === undefined || start === end ? [] : [{ from: start, to: end, via }];
+  const edges: Details['edges'] = [];
+  const connect = (start: FluxObject | undefined, end: FluxObject | undefined, via: string) => {
+    const from = start && positions.get(start);
+    const to = end && positions.get(end);
+    if (from !== undefined && to !== undefined && from !== to) edges.push({ from, to, via });
   };
-  return cluster.fluxObjects.flatMap((object) => {
+  for (const object of cluster.fluxObjects) {
     const references = referencesOf(object);
-    const targets = (wanted: string) =>
-      references.filter(({ role }) => role === wanted).map(({ ref }) => cluster.findFlux(ref));
-    const applier = isFlux(object, 'Kustomization', 'HelmRelease') ? applierOf(cluster, object) : undefined;
-    return [
-      ...targets('source').flatMap((source) => edge(object, source, 'reads')),
-      ...targets('dependency').flatMap((dependency) => edge(object, dependency, 'depends on')),
-      ...edge(applier, object, 'applies'),
-    ];
-  });
+    for (const { role, ref } of references) if (role === 'source') connect(object, cluster.findFlux(ref), 'reads');
+    for (const { role, ref } of references) {
+      if (role === 'dependency') connect(object, cluster.findFlux(ref), 'depends on');
+    }
+    if (isFlux(object, 'Kustomization', 'HelmRelease')) connect(applierOf(cluster, object), object, 'applies');
+  }
+  return edges;
 }

@@ -30,16 +30,20 @@ const HEARTBEATS = ['status.history.lastReconciled', 'status.lastScanResult.scan
 const artifactAge = (cluster: Cluster, object: FluxObject | undefined) =>
   cluster.ageOf(cluster.findFlux(object && sourceOf(object))?.status?.artifact?.lastUpdateTime);
 
-/** The time since any sign that a controller touched the object. */
-export function silenceOf(cluster: Cluster, object: FluxObject): number {
-  const [event] = cluster.eventsOf(object);
+/** Like `silenceOf`, but by the status alone, which is cheap and never shorter. */
+export function statusAgeOf(cluster: Cluster, object: FluxObject): number {
   const times = [
     ...conditionsOf(object).map(({ lastTransitionTime }) => lastTransitionTime),
     ...HEARTBEATS.map((path) => textAt(object, path)),
   ];
-  return Math.min(
-    ...[...times, event && lastSeen(event), entriesAbout(cluster, object)[0]?.time].map((time) => cluster.ageOf(time)),
-  );
+  return Math.min(...times.map((time) => cluster.ageOf(time)));
+}
+
+/** The time since any sign that a controller touched the object. */
+export function silenceOf(cluster: Cluster, object: FluxObject): number {
+  const [event] = cluster.eventsOf(object);
+  const [entry] = entriesAbout(cluster, object);
+  return Math.min(statusAgeOf(cluster, object), cluster.ageOf(event && lastSeen(event)), cluster.ageOf(entry?.time));
 }
 
 function unseenSpec(cluster: Cluster, object: FluxObject): Delay | undefined {

@@ -32,6 +32,7 @@ export class RefMap<Value> {
 
   #first(namespace: string | undefined, wanted: Ref): Value | undefined {
     const entries = this.#byNamespace.get(namespace)?.get(wanted.name);
-    return entries?.find(({ ref }) => isSameKind(ref, wanted))?.value;
+    if (entries) for (const { ref, value } of entries) if (isSameKind(ref, wanted)) return value;
+    return undefined;
   }
 }

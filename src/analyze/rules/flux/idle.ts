@@ -15,7 +15,7 @@ import { intervalOf } from '../../model/attempt.ts';
 import { type Controller, controllerFor, controllersOf, errorsLoggedBy } from '../../model/controllers.ts';
 import { failureOf, isSuspended } from '../../model/failure.ts';
 import { isDown } from '../../model/outage.ts';
-import { type Delay, delayOf, silenceOf } from '../../model/overdue.ts';
+import { type Delay, delayOf, silenceOf, statusAgeOf } from '../../model/overdue.ts';
 import { RECENT, SETTLING, SLOW, TOO_LONG } from '../../model/patience.ts';
 import { reconciledBy } from '../../model/workers.ts';
 import { startupHint } from './startup.ts';
@@ -137,7 +137,7 @@ function collectiveSilence(cluster: Cluster, objects: FluxObject[]): [FluxObject
   );
   const isSilent = (object: FluxObject) =>
     object.apiVersion.endsWith('/v1') &&
-    silenceOf(cluster, object) > 2 * intervalOf(object) + TOO_LONG &&
+    [statusAgeOf, silenceOf].every((ageOf) => ageOf(cluster, object) > 2 * intervalOf(object) + TOO_LONG) &&
     !object.status?.conditions?.some(({ status }) => status === 'Unknown');
   if (active.length < 2 || !active.every(isSilent)) return [];
   return active.map((object) => [
