@@ -13,7 +13,7 @@ import { oneLine } from '../kube/printable.ts';
 import { formatDuration, MINUTE, SECOND } from '../kube/time.ts';
 import { UserError } from '../kube/user-error.ts';
 import type { CollectArguments } from './collect-options.ts';
-import { paceHeapGrowth, stopInlining } from './engine.ts';
+import { compileSparingly, paceHeapGrowth } from './engine.ts';
 import { checkOutput, freeStem, writeOutputs } from './output-files.ts';
 import { tell } from './tell.ts';
 
@@ -39,7 +39,7 @@ function watchForStop(timeoutMs: number) {
 }
 
 async function takeSnapshot(target: Target, options: CollectArguments, signal: AbortSignal): Promise<Collected> {
-  stopInlining();
+  compileSparingly();
   const builder = new SnapshotBuilder({ patterns: options.redact });
   const connection = await connect(target, { signal, requestTimeoutMs: options.requestTimeout, userAgent: USER_AGENT });
   // Only now, since a credential plugin may have been using the terminal.

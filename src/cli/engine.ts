@@ -5,9 +5,12 @@ import { getHeapSpaceStatistics, setFlagsFromString } from 'node:v8';
 const AFFORDABLE_HEAP = 200 * 2 ** 20;
 const LEAST_GROWTH_PERCENT = 60;
 
-/** A run is too short to repay the compiler for inlining. */
-export function stopInlining(): void {
-  if (!process.versions.bun) setFlagsFromString('--no-turbo-inlining');
+/** A run is too short to repay the compiler for inlining, or for code that is only lukewarm. */
+export function compileSparingly(): void {
+  if (process.versions.bun) return;
+  setFlagsFromString('--no-turbo-inlining');
+  // Only Node 20 has this flag, and V8 prints an error for one that it does not know.
+  if (process.versions.v8.startsWith('11.3.')) setFlagsFromString('--interrupt-budget=600000');
 }
 
 /** Call as data arrives. A small heap is not worth a full collection, and a large one must not grow fourfold. */

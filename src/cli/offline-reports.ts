@@ -6,7 +6,7 @@ import { readInputs } from '../bundle/read.ts';
 import type { Snapshot } from '../bundle/snapshot.ts';
 import { UserError } from '../kube/user-error.ts';
 import { type Format, render } from '../report/render.ts';
-import { stopInlining } from './engine.ts';
+import { compileSparingly } from './engine.ts';
 import { checkOutput, writeOutputs } from './output-files.ts';
 import type { OfflineArguments } from './report-options.ts';
 import { tell } from './tell.ts';
@@ -38,7 +38,7 @@ export async function diffInputs(before: string, after: string, options: Offline
 }
 
 async function read(inputs: string[], { at, redact }: OfflineArguments): Promise<Snapshot> {
-  stopInlining();
+  compileSparingly();
   const { snapshot, warnings } = await readInputs(inputs, { at, patterns: redact });
   for (const warning of warnings) tell(`warning: ${warning}`);
   return snapshot;
