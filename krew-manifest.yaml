@@ -15,33 +15,33 @@ spec:
           os: linux
           arch: amd64
       uri: https://not-published.invalid/flux-snapshot_0.1.0_linux_amd64.tar.gz
-      sha256: 740e2fcf9ddb97267686c62560c97427f614e069246080d30fec5f91b249ca38
+      sha256: 5205397d46cb88835728d0a2a616d37d54b2a6c7c4d987323333b21a7f726152
       bin: flux-snapshot
     - selector:
         matchLabels:
           os: linux
           arch: arm64
       uri: https://not-published.invalid/flux-snapshot_0.1.0_linux_arm64.tar.gz
-      sha256: 1ab8259f665e2d328b10f8f25b5e7ea6643f05051f3e15ded9febbcc920343d4
+      sha256: 235121c5cfb7dfbea82ffad3ac1ea4ec80945ef79f2c51728a9ce98e2153a510
       bin: flux-snapshot
     - selector:
         matchLabels:
           os: darwin
           arch: amd64
       uri: https://not-published.invalid/flux-snapshot_0.1.0_darwin_amd64.tar.gz
-      sha256: 8c3073a6888c782d671df32a8043760ae9ea5ec429f624bba049c752d6f534c7
+      sha256: ce992a57dba8ba89ffd5573742857d8938881897d6ff8d9cfaae5fdc8ffc78d9
       bin: flux-snapshot
     - selector:
         matchLabels:
           os: darwin
           arch: arm64
       uri: https://not-published.invalid/flux-snapshot_0.1.0_darwin_arm64.tar.gz
-      sha256: ac9dc58fbaa236b1e6d37d95b93f108eeae6e742296a9129b2111265a10160ee
+      sha256: 6690844e7152068fe99209e0fcef51d2574aaebb7d57bf5341bffe05c85adbca
       bin: flux-snapshot
     - selector:
         matchLabels:
           os: windows
           arch: amd64
       uri: https://not-published.invalid/flux-snapshot_0.1.0_windows_amd64.zip
-      sha256: 288cd572fe91ac394e2022e2707150fd3f1bf05829143f8ccb4926d1ba0df362
+      sha256: 9f8e4ef0d9fc8c9e9cc6b858c2714507dba409882e5f7092571b9929e2e8adf1
       bin: flux-snapshot.exe
